@@ -1,0 +1,197 @@
+package models
+
+import (
+	"crypto/rand"
+	"encoding/hex"
+	"fmt"
+	"regexp"
+	"time"
+)
+
+// Record is the public face of a mission. It never holds the request's text,
+// its idempotency key or a run id.
+type Record struct {
+	ID        string    `json:"id"`
+	ProjectID string    `json:"project_id"`
+	Operation Operation `json:"operation"`
+	Intent    Intent    `json:"intent,omitempty"`
+	IssueID   string    `json:"issue_id,omitempty"`
+	Provider  string    `json:"provider,omitempty"`
+	RetryOf   string    `json:"retry_of,omitempty"`
+
+	Status    Status    `json:"status"`
+	Attention Attention `json:"attention,omitempty"`
+	// WaitReason says in words why a live mission is not getting on.
+	WaitReason string `json:"wait_reason,omitempty"`
+	// CancelRequested is set from a cancel's acceptance until it takes effect
+	// or turns out to be impossible.
+	CancelRequested bool `json:"cancel_requested,omitempty"`
+
+	AgentID       string `json:"agent_id,omitempty"`
+	AgentURL      string `json:"agent_url,omitempty"`
+	ResultSummary string `json:"result_summary,omitempty"`
+	DurationMS    *int64 `json:"duration_ms,omitempty"`
+	GitPRURL      string `json:"git_pr_url,omitempty" gorm:"column:git_pr_url"`
+	ErrorMessage  string `json:"error_message,omitempty"`
+
+	CreatedAt time.Time `json:"created_at"`
+	UpdatedAt time.Time `json:"updated_at"`
+}
+
+// Mission is one dispatch request and its conversation. Its status is that of
+// its latest run.
+type Mission struct {
+	Record
+
+	Title          string // of the issue, or of what is being filed
+	Actor          string
+	IdempotencyKey string
+	Request        Request `gorm:"serializer:json"`
+	// Repository is the checkout that the first run was given, if any.
+	Repository *Repository `gorm:"serializer:json"`
+
+	RunNumber int
+	TurnSeq   int
+	EventSeq  int64
+
+	// Run is the latest run. Lists leave it empty.
+	Run Run `gorm:"-"`
+}
+
+// Run is one stretch of agent work: the request itself, or a follow-up.
+type Run struct {
+	MissionID string `gorm:"primaryKey"`
+	Number    int    `gorm:"primaryKey;autoIncrement:false"`
+
+	Actor          string
+	ActorRole      Role
+	Text           string // a follow-up's text
+	IdempotencyKey string // a follow-up's key, if it has one
+	// Opened is set once the turn that asks for this run is written.
+	Opened bool
+
+	// Attempt counts launch claims. A run is claimed again only when the last
+	// attempt provably started nothing, or stopped at a usage limit.
+	Attempt int
+	// UnsentSince is when launches began to find the provider unreachable.
+	UnsentSince *time.Time
+	ClaimedAt   *time.Time
+	ExternalID  string // the provider's id for the run
+	Cursor      string // how far the provider's events are stored
+
+	CancelledBy string
+	CancelAt    *time.Time
+	CancelSent  bool // the provider accepted the cancel
+	// StopReason is set when bdx itself stops the run, which then fails with it.
+	StopReason string
+
+	// Outcome and the fields after it are set when the run ends.
+	Outcome   Status
+	Attention Attention
+	Error     string
+	EndedAt   *time.Time
+
+	CreatedAt time.Time
+}
+
+var missionIDPattern = regexp.MustCompile(`^dq_[0-9a-f]{32}$`)
+
+// IsMissionID reports whether id has the form of a mission's id.
+func IsMissionID(id string) bool { return missionIDPattern.MatchString(id) }
+
+// NewMission returns a queued mission with its first run.
+func NewMission(by Caller, projectID, provider string, req Request) *Mission {
+	var random [16]byte
+	rand.Read(random[:])
+	m := &Mission{
+		Record: Record{
+			ID:        "dq_" + hex.EncodeToString(random[:]),
+			ProjectID: projectID,
+			Operation: req.Operation,
+			Intent:    req.Intent,
+			IssueID:   req.IssueID,
+			Provider:  provider,
+		},
+		Actor:          by.Name,
+		IdempotencyKey: req.IdempotencyKey,
+		Request:        req,
+	}
+	m.queueRun(by)
+	return m
+}
+
+// FollowUp queues a new run on a finished mission.
+func (m *Mission) FollowUp(by Caller, text, key string) error {
+	if !m.Status.Final() {
+		return Errorf(Conflict, "mission %s is still %s; follow up when it has finished, or cancel it", m.ID, m.Status)
+	}
+	if m.AgentID == "" {
+		return Errorf(Conflict, "mission %s never launched an agent; retry it instead", m.ID)
+	}
+	m.queueRun(by)
+	m.Run.Text, m.Run.IdempotencyKey = text, key
+	return nil
+}
+
+func (m *Mission) queueRun(by Caller) {
+	m.RunNumber++
+	m.Run = Run{MissionID: m.ID, Number: m.RunNumber, Actor: by.Name, ActorRole: by.Role, CreatedAt: Now()}
+	m.Status, m.Attention, m.ErrorMessage = Queued, "", ""
+}
+
+// RequestCancel asks for the live run to be stopped. It reports false, and
+// changes nothing, if the run is over or is being cancelled already.
+func (m *Mission) RequestCancel(by string) bool {
+	if m.Status.Final() || m.CancelRequested {
+		return false
+	}
+	m.CancelRequested = true
+	m.Run.CancelledBy, m.Run.CancelAt, m.Run.CancelSent = by, new(Now()), false
+	return true
+}
+
+// Move takes the latest run to a live status, and clears any reason to wait.
+func (m *Mission) Move(next Status) error {
+	if next.Final() {
+		return fmt.Errorf("mission %s: %s ends a run; use End", m.ID, next)
+	}
+	return m.move(next)
+}
+
+// End gives the latest run its final status.
+func (m *Mission) End(outcome Status, attention Attention, errorMessage string) error {
+	if !outcome.Final() {
+		return fmt.Errorf("mission %s: %s does not end a run", m.ID, outcome)
+	}
+	if err := m.move(outcome); err != nil {
+		return err
+	}
+	m.close(outcome, attention, errorMessage)
+	return nil
+}
+
+// Withdraw ends a follow-up that started nothing, and puts the mission back as
+// the previous run left it.
+func (m *Mission) Withdraw(previous Run) error {
+	if err := m.move(Failed); err != nil {
+		return err
+	}
+	m.close(previous.Outcome, previous.Attention, previous.Error)
+	return nil
+}
+
+func (m *Mission) move(next Status) error {
+	if !m.Status.CanMove(next) {
+		return fmt.Errorf("mission %s cannot go from %s to %s", m.ID, m.Status, next)
+	}
+	m.Status, m.Attention, m.WaitReason = next, "", ""
+	return nil
+}
+
+func (m *Mission) close(outcome Status, attention Attention, errorMessage string) {
+	m.Status, m.Attention, m.ErrorMessage, m.CancelRequested = outcome, attention, errorMessage, false
+	m.Run.Outcome, m.Run.Attention, m.Run.Error, m.Run.EndedAt = outcome, attention, errorMessage, new(Now())
+}
+
+// Now is the current time as the store keeps it: UTC, to the microsecond.
+func Now() time.Time { return time.Now().UTC().Truncate(time.Microsecond) }

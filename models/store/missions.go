@@ -1,0 +1,171 @@
+package store
+
+import (
+	"context"
+	"reflect"
+
+	"gorm.io/gorm"
+
+	"bdx/models"
+)
+
+// isLive is spelt as in the index missions_one_live_per_issue, which only
+// serves a query that repeats its condition.
+const isLive = "status IN ('queued', 'launching', 'launched', 'running')"
+
+// Mission returns a mission with its latest run, or NotFound.
+func (r Reader) Mission(id string) (*models.Mission, error) {
+	m, err := take[models.Mission](r.db.Where("id = ?", id), "no mission has the id %.40q", id)
+	if err != nil {
+		return nil, err
+	}
+	m.Run, err = r.Run(id, m.RunNumber)
+	return &m, err
+}
+
+// MissionByKey returns the mission that an idempotency key made, without its
+// run, or nil.
+func (r Reader) MissionByKey(key string) (*models.Mission, error) {
+	found, err := find[*models.Mission](r.db.Where("idempotency_key = ?", key))
+	if err != nil || len(found) == 0 {
+		return nil, err
+	}
+	return found[0], nil
+}
+
+// Run returns one run of a mission, or NotFound.
+func (r Reader) Run(missionID string, number int) (models.Run, error) {
+	return take[models.Run](r.db.Where("mission_id = ? AND number = ?", missionID, number), "mission %s has no run %d", missionID, number)
+}
+
+// Runs returns a mission's runs in order.
+func (r Reader) Runs(missionID string) ([]models.Run, error) {
+	return find[models.Run](r.db.Where("mission_id = ?", missionID).Order("number"))
+}
+
+// MissionFilter selects missions. Its zero value selects all.
+type MissionFilter struct {
+	ProjectID string
+	IssueID   string
+	Live      bool
+	Limit     int
+	Offset    int
+}
+
+func (r Reader) filtered(f MissionFilter) *gorm.DB {
+	query := r.db.Model(&models.Mission{})
+	if f.ProjectID != "" {
+		query = query.Where("project_id = ?", f.ProjectID)
+	}
+	if f.IssueID != "" {
+		query = query.Where("issue_id = ?", f.IssueID)
+	}
+	if f.Live {
+		query = query.Where(isLive)
+	}
+	return query
+}
+
+// Missions returns the selected missions, newest first, without their runs.
+func (r Reader) Missions(f MissionFilter) ([]models.Mission, error) {
+	query := r.filtered(f).Order("created_at DESC").Offset(f.Offset)
+	if f.Limit > 0 {
+		query = query.Limit(f.Limit)
+	}
+	return find[models.Mission](query)
+}
+
+// CountMissions counts the selected missions, ignoring Limit and Offset.
+func (r Reader) CountMissions(f MissionFilter) (int, error) {
+	var n int64
+	err := r.filtered(f).Count(&n).Error
+	return int(n), err
+}
+
+// PendingMissions returns, oldest first, the missions that wait for their
+// workflow to act: a run to launch or a cancel to carry out.
+func (r Reader) PendingMissions() ([]models.Record, error) {
+	return find[models.Record](r.db.Raw(`
+		SELECT * FROM missions WHERE status = 'queued'
+		UNION SELECT * FROM missions WHERE cancel_requested
+		ORDER BY created_at`))
+}
+
+// CreateMission stores a new mission and its first run. It returns Conflict if
+// the issue has a live mission.
+func (tx *Tx) CreateMission(m *models.Mission) error {
+	if err := tx.checkIssueFree(m); err != nil {
+		return err
+	}
+	if err := tx.db.Create(m).Error; err != nil {
+		return err
+	}
+	tx.Notify(TopicMissions)
+	return tx.db.Create(&m.Run).Error
+}
+
+// UpdateMission is Tx.UpdateMission in a transaction of its own.
+func (s *Store) UpdateMission(ctx context.Context, id string, change func(*Tx, *models.Mission) error) (*models.Mission, error) {
+	var m *models.Mission
+	err := s.Write(ctx, func(tx *Tx) (err error) {
+		m, err = tx.UpdateMission(id, change)
+		return err
+	})
+	return m, err
+}
+
+// UpdateMission loads a mission, lets change alter it and its latest run, saves
+// what differs, and returns the result. Every change to a mission goes through
+// here. Queueing a new run returns Conflict if the issue has a live mission.
+func (tx *Tx) UpdateMission(id string, change func(*Tx, *models.Mission) error) (*models.Mission, error) {
+	m, err := tx.Mission(id)
+	if err != nil {
+		return nil, err
+	}
+	before := *m
+	if err := change(tx, m); err != nil {
+		return nil, err
+	}
+	if reflect.DeepEqual(&before, m) {
+		return m, nil
+	}
+	if err := tx.saveRun(&before, m); err != nil {
+		return nil, err
+	}
+	if m.Record != before.Record {
+		m.UpdatedAt = models.Now()
+		tx.Notify(TopicMissions)
+	}
+	if m.Status != before.Status && (m.Status.Final() || m.Status == models.Queued) {
+		tx.Notify(TopicAdmission)
+	}
+	tx.Notify(MissionTopic(id))
+	return m, tx.db.Select("*").Omit(fixedColumns...).UpdateColumns(m).Error
+}
+
+// fixedColumns never change; leaving them out of an update spares their indexes.
+var fixedColumns = []string{"id", "project_id", "idempotency_key", "request", "created_at"}
+
+func (tx *Tx) saveRun(before, m *models.Mission) error {
+	switch {
+	case m.RunNumber != before.RunNumber:
+		if err := tx.checkIssueFree(m); err != nil {
+			return err
+		}
+		return tx.db.Create(&m.Run).Error
+	case m.Run != before.Run:
+		return tx.db.Select("*").Omit("mission_id", "number").UpdateColumns(&m.Run).Error
+	}
+	return nil
+}
+
+func (tx *Tx) checkIssueFree(m *models.Mission) error {
+	if m.IssueID == "" {
+		return nil
+	}
+	live, err := find[models.Mission](tx.db.Where("project_id = ? AND issue_id = ? AND issue_id <> '' AND "+isLive, m.ProjectID, m.IssueID))
+	if err != nil || len(live) == 0 {
+		return err
+	}
+	return models.Errorf(models.Conflict, "issue %s already has a live mission, %s; wait for it or cancel it", m.IssueID, live[0].ID)
+}

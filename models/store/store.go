@@ -1,0 +1,120 @@
+// Package store is bdx's record: GORM on SQLite, with numbered migrations, one
+// group-committing writer, and a feed that wakes readers when rows change.
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"runtime"
+
+	"gorm.io/driver/sqlite"
+	"gorm.io/gorm"
+	"gorm.io/gorm/logger"
+
+	"bdx/models"
+)
+
+// Store is an open database. It is safe for concurrent use.
+type Store struct {
+	readers *gorm.DB
+	writer  *gorm.DB
+	feed    feed
+
+	writes  chan *write
+	closing chan struct{}
+	closed  chan struct{}
+}
+
+// Open opens or creates the SQLite database at path, and migrates it.
+func Open(path string) (*Store, error) {
+	// SQLite gives its journal files the mode of the database.
+	f, err := os.OpenFile(path, os.O_CREATE|os.O_RDWR, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	if err := f.Close(); err != nil {
+		return nil, err
+	}
+	writer, err := connect(path, "_journal_mode=WAL&_synchronous=FULL&_txlock=immediate&_foreign_keys=on", 1)
+	if err != nil {
+		return nil, err
+	}
+	if err := migrate(writer); err != nil {
+		return nil, errors.Join(fmt.Errorf("database %s: %w", path, err), disconnect(writer))
+	}
+	readers, err := connect(path, "_query_only=on", max(4, runtime.NumCPU()))
+	if err != nil {
+		return nil, errors.Join(err, disconnect(writer))
+	}
+	s := &Store{
+		readers: readers,
+		writer:  writer,
+		writes:  make(chan *write),
+		closing: make(chan struct{}),
+		closed:  make(chan struct{}),
+	}
+	go s.writeLoop()
+	return s, nil
+}
+
+// Close finishes the writes in progress and closes the database.
+func (s *Store) Close() error {
+	close(s.closing)
+	<-s.closed
+	return errors.Join(disconnect(s.readers), disconnect(s.writer))
+}
+
+// Reader runs queries: outside a transaction, or as part of a Tx.
+type Reader struct{ db *gorm.DB }
+
+// Read returns a Reader that sees every write that has returned.
+func (s *Store) Read(ctx context.Context) Reader { return Reader{s.readers.WithContext(ctx)} }
+
+func connect(path, options string, conns int) (*gorm.DB, error) {
+	dsn := url.URL{Scheme: "file", OmitHost: true, Path: path, RawQuery: options + "&_busy_timeout=10000&_stmt_cache_size=128"}
+	db, err := gorm.Open(sqlite.Open(dsn.String()), &gorm.Config{
+		Logger:                 logger.Discard,
+		NowFunc:                models.Now,
+		SkipDefaultTransaction: true,
+		TranslateError:         true,
+	})
+	if err != nil {
+		return nil, fmt.Errorf("open database %s: %w", path, err)
+	}
+	pool, err := db.DB()
+	if err != nil {
+		return nil, err
+	}
+	pool.SetMaxOpenConns(conns)
+	pool.SetMaxIdleConns(conns)
+	return db, nil
+}
+
+func disconnect(db *gorm.DB) error {
+	pool, err := db.DB()
+	if err != nil {
+		return err
+	}
+	return pool.Close()
+}
+
+// take returns the one row that query selects, or a NotFound error with the
+// formatted message.
+func take[T any](query *gorm.DB, format string, args ...any) (T, error) {
+	var row T
+	err := query.Take(&row).Error
+	if errors.Is(err, gorm.ErrRecordNotFound) {
+		err = models.Errorf(models.NotFound, format, args...)
+	}
+	return row, err
+}
+
+// find returns the rows that query selects; never nil, so that it encodes as [].
+func find[T any](query *gorm.DB) ([]T, error) {
+	rows := []T{}
+	err := query.Find(&rows).Error
+	return rows, err
+}

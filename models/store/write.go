@@ -1,0 +1,117 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime/debug"
+
+	"gorm.io/gorm"
+)
+
+// maxBatch bounds how many writes share one commit, and so how long the first
+// of them waits.
+const maxBatch = 64
+
+var errClosed = errors.New("the store is closed")
+
+// Tx is a write transaction. Transactions run one at a time, so what a Tx has
+// read stays true until it commits.
+type Tx struct {
+	Reader
+	topics []Topic
+}
+
+// Notify wakes the subscribers of topics once the transaction has committed.
+func (tx *Tx) Notify(topics ...Topic) { tx.topics = append(tx.topics, topics...) }
+
+type write struct {
+	fn   func(*Tx) error
+	tx   Tx
+	err  error
+	done chan struct{}
+}
+
+// Write runs fn in a transaction, and returns once its changes are on disk. If
+// fn fails, none are kept. Writes that arrive together share a commit, so fn
+// must be brief and must not call Write. Once fn has begun, ctx is ignored:
+// the result always says whether the write happened.
+func (s *Store) Write(ctx context.Context, fn func(*Tx) error) error {
+	w := &write{fn: fn, done: make(chan struct{})}
+	select {
+	case s.writes <- w:
+		<-w.done
+		return w.err
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-s.closing:
+		return errClosed
+	}
+}
+
+func (s *Store) writeLoop() {
+	defer close(s.closed)
+	for {
+		select {
+		case first := <-s.writes:
+			s.commit(first)
+		case <-s.closing:
+			return
+		}
+	}
+}
+
+// commit runs first, and every write that is waiting by then, in one
+// transaction.
+func (s *Store) commit(first *write) {
+	batch := []*write{first}
+	err := s.writer.Transaction(func(db *gorm.DB) error {
+		for i := 0; i < len(batch); i++ {
+			if err := batch[i].apply(db); err != nil {
+				return err
+			}
+			if len(batch) < maxBatch {
+				select {
+				case next := <-s.writes:
+					batch = append(batch, next)
+				default:
+				}
+			}
+		}
+		return nil
+	})
+	for _, w := range batch {
+		if err != nil {
+			w.err = fmt.Errorf("commit: %w", err)
+		}
+		if w.err == nil {
+			s.feed.publish(w.tx.topics)
+		}
+		close(w.done)
+	}
+}
+
+// apply runs the write inside a savepoint, so that its failure leaves the rest
+// of the batch alone. It returns an error only if the whole batch is spoilt.
+func (w *write) apply(db *gorm.DB) error {
+	if err := db.Exec("SAVEPOINT one_write").Error; err != nil {
+		return err
+	}
+	w.tx.db = db
+	if w.err = w.call(); w.err != nil {
+		if err := db.Exec("ROLLBACK TO SAVEPOINT one_write").Error; err != nil {
+			return errors.Join(w.err, err)
+		}
+	}
+	return db.Exec("RELEASE SAVEPOINT one_write").Error
+}
+
+// call turns a panic into an error, as the writer serves every other caller too.
+func (w *write) call() (err error) {
+	defer func() {
+		if p := recover(); p != nil {
+			err = fmt.Errorf("panic in a write: %v\n%s", p, debug.Stack())
+		}
+	}()
+	return w.fn(&w.tx)
+}
