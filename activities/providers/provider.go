@@ -1,0 +1,104 @@
+// Package providers defines what bdx needs from something that runs agents.
+// The adapters live beneath it, and each passes the suite in providertest.
+package providers
+
+import (
+	"context"
+	"errors"
+
+	"bdx/models"
+)
+
+// Provider starts agents and reports on them. Its methods must return in
+// bounded time, and their errors must be safe to show. It keeps no state that
+// a restart would lose: a Handle is all it gets to find a run again.
+type Provider interface {
+	// Info describes the provider. Capabilities are filled in by Describe.
+	Info() models.ProviderInfo
+	// Launch starts an agent. An error that wraps ErrNotSent or ErrRefused
+	// promises that nothing started; after any other, one may have.
+	Launch(ctx context.Context, job Job) (Handle, error)
+	// Status reports on a run, or returns ErrUnknownRun.
+	Status(ctx context.Context, h Handle) (Report, error)
+}
+
+// FollowUpper continues the conversation of job.Previous in a new run, with
+// the same promises as Launch.
+type FollowUpper interface {
+	FollowUp(ctx context.Context, job Job) (Handle, error)
+}
+
+// Canceller asks a run to stop. The run has stopped only when Status says so.
+// Repeating the call, or cancelling a finished run, is harmless.
+type Canceller interface {
+	Cancel(ctx context.Context, h Handle) error
+}
+
+// Adopter finds what an interrupted Launch or FollowUp of the same job
+// started. ErrUnknownRun promises that it started nothing and never will;
+// ErrUnsupported says that there is no telling.
+type Adopter interface {
+	Adopt(ctx context.Context, job Job) (Handle, error)
+}
+
+// Streamer delivers a run's events as they happen, starting after cursor ("" at
+// first). Each batch comes with the cursor that resumes after it. Stream
+// returns nil when Status has something new to say, as it does once the run is
+// over and every event is delivered. It may also do so at any other time.
+type Streamer interface {
+	Stream(ctx context.Context, h Handle, cursor string, emit Emit) error
+}
+
+// Emit stores a batch of events together with the cursor that follows them.
+type Emit func(events []models.Event, cursor string) error
+
+// The errors that tell bdx what it may do next. Wrap them with the cause.
+var (
+	// ErrNotSent means that the request never left, so trying again is safe.
+	ErrNotSent = errors.New("the provider is unreachable")
+	// ErrRefused means that the provider said no, and started nothing.
+	ErrRefused = errors.New("the provider refused")
+	// ErrUnsupported means that this installation lacks an optional ability.
+	ErrUnsupported = errors.New("the provider does not support this")
+	// ErrUnknownRun means that the provider has no record of the run.
+	ErrUnknownRun = errors.New("the provider does not know the run")
+)
+
+// Job is one run to start.
+type Job struct {
+	// Key is unique to this attempt at this run, and stays the same when the
+	// attempt is repeated after a crash. It is made of letters, digits, _ and -.
+	Key       string
+	MissionID string
+	Name      string // a short title, at most 100 characters
+	Prompt    string
+
+	Project    models.Project
+	Request    models.Request
+	Repository *models.Repository // nil if the project is not mapped
+	// Previous is the run to continue; zero for a launch.
+	Previous Handle
+}
+
+// Handle identifies a run to its provider.
+type Handle struct {
+	AgentID  string
+	AgentURL string
+	// RunID may be empty until a Report supplies it.
+	RunID string
+}
+
+// Report is the state of a run. bdx cleans and validates every field before
+// it is stored.
+type Report struct {
+	// Status is Launched while the agent has yet to begin, then Running, then final.
+	Status models.Status
+	// RunID supplies the id that the Handle lacked.
+	RunID string
+
+	Summary    string
+	Error      string
+	DurationMS *int64
+	PRURL      string
+	IssueID    string // what a File run created
+}

@@ -1,0 +1,52 @@
+package providers
+
+import "bdx/models"
+
+// Set is the configured providers, the default first.
+type Set struct {
+	infos  []models.ProviderInfo
+	active map[string]Provider
+}
+
+// Add puts an active provider in the set.
+func (s *Set) Add(p Provider) {
+	info := Describe(p)
+	if s.active == nil {
+		s.active = map[string]Provider{}
+	}
+	s.active[info.ID] = p
+	s.infos = append(s.infos, info)
+}
+
+// AddInactive records a provider that was asked for but cannot be used.
+func (s *Set) AddInactive(why *InactiveError) {
+	s.infos = append(s.infos, models.ProviderInfo{ID: why.ID, Label: why.ID, Error: why.Code, Reason: why.Reason})
+}
+
+// Get returns the active provider with the given id.
+func (s *Set) Get(id string) (Provider, bool) {
+	p, ok := s.active[id]
+	return p, ok
+}
+
+// Infos describes every provider in the set, active or not.
+func (s *Set) Infos() []models.ProviderInfo { return s.infos }
+
+// Describe returns p's Info with the capabilities that its methods give it.
+func Describe(p Provider) models.ProviderInfo {
+	info := p.Info()
+	_, info.Capabilities.LiveEvents = p.(Streamer)
+	_, info.Capabilities.FollowUp = p.(FollowUpper)
+	_, info.Capabilities.Cancel = p.(Canceller)
+	return info
+}
+
+// InactiveError is what a provider's constructor returns when its
+// configuration is missing or wrong. It does not stop the server.
+type InactiveError struct {
+	ID     string
+	Code   string // for scripts, such as "webhook_url_invalid"
+	Reason string // the cause and the fix
+}
+
+func (e *InactiveError) Error() string { return "provider " + e.ID + " is inactive: " + e.Reason }
