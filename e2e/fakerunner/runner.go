@@ -5,6 +5,7 @@ package fakerunner
 
 import (
 	"cmp"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -32,9 +33,10 @@ type Runner struct {
 	URL    string
 	Secret string
 
-	opts   Options
-	server *httptest.Server
-	closed chan struct{}
+	opts     Options
+	server   *httptest.Server
+	listener net.Listener
+	closed   chan struct{}
 
 	mu       sync.Mutex
 	runs     []*Run
@@ -61,6 +63,7 @@ func Start(opts Options) *Runner {
 	r.route(mux, "POST", "/agents/{agent}/runs", FollowUp, r.followUp)
 	r.route(mux, "POST", "/agents/{agent}/runs/{run}/cancel", Cancel, r.cancel)
 	r.server = httptest.NewServer(r.verified(mux))
+	r.listener = r.server.Listener
 	r.URL = r.server.URL + basePath
 	return r
 }
@@ -74,8 +77,27 @@ func (r *Runner) Close() {
 		close(r.closed)
 	}
 	r.mu.Unlock()
+	r.Down()
 	r.server.CloseClientConnections()
 	r.server.Close()
+}
+
+// Down makes the runner refuse connections. Held requests stay held.
+func (r *Runner) Down() {
+	_ = r.listener.Close() // fails only if it is down already
+	r.server.Config.SetKeepAlivesEnabled(false)
+}
+
+// Up listens again at the same address after Down.
+func (r *Runner) Up() error {
+	listener, err := net.Listen("tcp", r.listener.Addr().String())
+	if err != nil {
+		return err
+	}
+	r.listener = listener
+	r.server.Config.SetKeepAlivesEnabled(true)
+	go r.server.Config.Serve(listener) //nolint:errcheck // it ends when the listener closes
+	return nil
 }
 
 // Runs returns every run that was ever started, oldest first.
