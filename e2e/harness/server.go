@@ -1,0 +1,196 @@
+// Package harness runs the built bdx binary as a user would, in a clean
+// environment on loopback. Server needs no test; Site wraps it for one.
+package harness
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"bdx/server/client"
+)
+
+// Server is one installation of bdx, whose addresses and files outlast restarts.
+type Server struct {
+	// Env and Args (what follows "serve") may be changed between starts. A
+	// later variable overrides an earlier one.
+	Env  []string
+	Args []string
+
+	Home            string
+	DataDir         string
+	Address         string
+	URL             string
+	TemporalAddress string
+
+	// The rest is set by Start.
+	Client        *client.Client // an admin's
+	Token         string
+	TemporalToken string
+
+	bin, logPath string
+	process      *os.Process
+	exited       chan struct{}
+	exitErr      error
+}
+
+// New prepares an installation under root, an empty folder.
+func New(root string) (*Server, error) {
+	bin, err := Binary()
+	if err != nil {
+		return nil, err
+	}
+	addresses, err := freeAddresses(2)
+	if err != nil {
+		return nil, err
+	}
+	s := &Server{
+		Home:            filepath.Join(root, "home"),
+		DataDir:         filepath.Join(root, "data"),
+		Address:         addresses[0],
+		URL:             "http://" + addresses[0],
+		TemporalAddress: addresses[1],
+		bin:             bin,
+		logPath:         filepath.Join(root, "server.log"),
+	}
+	s.Env = []string{
+		// Without the user's PATH, no agent of theirs can be found and run.
+		"PATH=/usr/bin:/bin",
+		"HOME=" + s.Home,
+		"BDX_DATA_DIR=" + s.DataDir,
+		"BDX_LISTEN=" + s.Address,
+		"BDX_TEMPORAL_LISTEN=" + s.TemporalAddress,
+		"BDX_RATE_LIMIT_PER_MIN=0",
+	}
+	return s, os.Mkdir(s.Home, 0o700)
+}
+
+// Command returns a bdx command that runs in this installation's environment.
+func (s *Server) Command(args ...string) *exec.Cmd {
+	cmd := exec.Command(s.bin, args...)
+	cmd.Dir, cmd.Env, cmd.SysProcAttr = s.Home, slices.Clone(s.Env), dieWithParent()
+	return cmd
+}
+
+// Start runs bdx serve and waits until it is healthy. If it exits instead, the
+// error holds what it printed.
+func (s *Server) Start() error {
+	log, err := os.OpenFile(s.logPath, os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600)
+	if err != nil {
+		return err
+	}
+	defer log.Close()
+	earlier := len(s.Log())
+	cmd := s.Command(append([]string{"serve"}, s.Args...)...)
+	cmd.Stdout, cmd.Stderr = log, log
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	s.process, s.exited = cmd.Process, make(chan struct{})
+	go func() {
+		s.exitErr = cmd.Wait()
+		close(s.exited)
+	}()
+
+	err = Until(func() error {
+		if !s.Running() {
+			return nil
+		}
+		return s.healthy()
+	})
+	if err != nil || !s.Running() {
+		s.Kill9()
+		return fmt.Errorf("bdx did not start: %w\n%s", errors.Join(err, s.exitErr), s.Log()[earlier:])
+	}
+	s.Token, s.TemporalToken = s.token("admin.token"), s.token("temporal.token")
+	s.Client = client.New(s.URL, s.Token)
+	return nil
+}
+
+// Running reports whether the server's process is alive.
+func (s *Server) Running() bool {
+	select {
+	case <-s.exited:
+		return false
+	default:
+		return s.process != nil
+	}
+}
+
+// PID returns the id of the latest process.
+func (s *Server) PID() int { return s.process.Pid }
+
+// Kill9 ends the process without warning, and waits until it has gone.
+func (s *Server) Kill9() {
+	if s.Running() {
+		_ = s.process.Kill() // it may just have exited
+		<-s.exited
+	}
+}
+
+// Stop sends SIGTERM, and returns an error unless the server exits cleanly.
+func (s *Server) Stop() error {
+	if err := s.process.Signal(syscall.SIGTERM); err != nil {
+		return err
+	}
+	select {
+	case <-s.exited:
+		return s.exitErr
+	case <-time.After(Patience):
+		s.Kill9()
+		return errors.New("bdx ignored SIGTERM")
+	}
+}
+
+// Restart kills the server, if it runs, and starts it again.
+func (s *Server) Restart() error {
+	s.Kill9()
+	return s.Start()
+}
+
+// Log returns all that the server has printed, over all its starts.
+func (s *Server) Log() string {
+	text, _ := os.ReadFile(s.logPath) // absent before the first start
+	return string(text)
+}
+
+func (s *Server) healthy() error {
+	probe := http.Client{Timeout: time.Second}
+	res, err := probe.Get(s.URL + "/healthz")
+	if err != nil {
+		return err
+	}
+	defer res.Body.Close()
+	if res.StatusCode != http.StatusOK {
+		return fmt.Errorf("/healthz answers %s", res.Status)
+	}
+	return nil
+}
+
+// token returns "" for a file that this configuration does not make.
+func (s *Server) token(name string) string {
+	text, _ := os.ReadFile(filepath.Join(s.DataDir, name))
+	return strings.TrimSpace(string(text))
+}
+
+// freeAddresses holds each port until it has them all, so that they differ.
+func freeAddresses(n int) ([]string, error) {
+	var addresses []string
+	for range n {
+		listener, err := net.Listen("tcp", "127.0.0.1:0")
+		if err != nil {
+			return nil, err
+		}
+		defer listener.Close()
+		addresses = append(addresses, listener.Addr().String())
+	}
+	return addresses, nil
+}
