@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"os"
 	"runtime"
+	"sync"
 
 	"gorm.io/driver/sqlite"
 	"gorm.io/gorm"
@@ -22,6 +23,7 @@ type Store struct {
 	readers *gorm.DB
 	writer  *gorm.DB
 	feed    feed
+	indexes sync.Map // project id to *issueIndex
 
 	writes  chan *write
 	closing chan struct{}
