@@ -38,13 +38,15 @@ func (s *Scrubber) Clean(text string, maxRunes int) string {
 	// Redact twice: stripping can join a split secret, but a stray escape
 	// can also swallow the first letter of a whole one.
 	text = s.Redact(text)
-	if printable := stripControls(text); printable != text {
+	if printable := StripControls(text); printable != text {
 		text = s.Redact(printable)
 	}
 	return cut(redactShapes(text), maxRunes)
 }
 
-func stripControls(text string) string {
+// StripControls makes text safe to print: valid UTF-8 with no terminal codes,
+// and no control characters but newline and tab.
+func StripControls(text string) string {
 	text = strings.ToValidUTF8(text, string(unicode.ReplacementChar))
 	if strings.Contains(text, "\x1b") {
 		text = ansi.Strip(text)
