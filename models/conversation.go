@@ -12,11 +12,8 @@ const (
 	FromSystem   Speaker = "system"   // something that bdx has to say
 )
 
-// Limits on stored text, in characters.
-const (
-	MaxResult = 4000 // a summary or an error message
-	MaxTurn   = 8000
-)
+// MaxResult bounds a stored summary or error message, in characters.
+const MaxResult = 4000
 
 // Turn is one message of a mission's conversation.
 type Turn struct {

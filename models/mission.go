@@ -81,7 +81,6 @@ type Run struct {
 
 	CancelledBy string
 	CancelAt    *time.Time
-	CancelSent  bool // the provider accepted the cancel
 	// StopReason is set when bdx itself stops the run, which then fails with it.
 	StopReason string
 
@@ -120,6 +119,9 @@ func NewMission(by Caller, projectID, provider string, req Request) *Mission {
 	return m
 }
 
+// LedgerActor is the name under which the mission's agent writes to the ledger.
+func (r Record) LedgerActor() string { return "bdx-" + r.ID[3:11] }
+
 // FollowUp queues a new run on a finished mission.
 func (m *Mission) FollowUp(by Caller, text, key string) error {
 	if !m.Status.Final() {
@@ -146,7 +148,7 @@ func (m *Mission) RequestCancel(by string) bool {
 		return false
 	}
 	m.CancelRequested = true
-	m.Run.CancelledBy, m.Run.CancelAt, m.Run.CancelSent = by, new(Now()), false
+	m.Run.CancelledBy, m.Run.CancelAt = by, new(Now())
 	return true
 }
 

@@ -13,6 +13,13 @@ const (
 	QueryStatus    = "status"
 )
 
+// The ids of a mission's two long activities. They are fixed, so that a
+// restarted worker can fail the ones that its predecessor left behind.
+const (
+	RunActivityID    = "run"
+	CancelActivityID = "cancel"
+)
+
 // The keyword search attributes of a mission's workflow.
 const (
 	SearchProject   = "BdxProject"

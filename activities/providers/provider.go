@@ -5,6 +5,7 @@ package providers
 import (
 	"context"
 	"errors"
+	"time"
 
 	"bdx/models"
 )
@@ -49,6 +50,12 @@ type Streamer interface {
 	Stream(ctx context.Context, h Handle, cursor string, emit Emit) error
 }
 
+// Budgeted is a provider that must not be asked for Status more often than
+// this, across all its runs.
+type Budgeted interface {
+	RequestsPerSecond() int
+}
+
 // Emit stores a batch of events together with the cursor that follows them.
 type Emit func(events []models.Event, cursor string) error
 
@@ -69,6 +76,7 @@ type Job struct {
 	// Key is unique to this attempt at this run, and stays the same when the
 	// attempt is repeated after a crash. It is made of letters, digits, _ and -.
 	Key       string
+	ClaimedAt time.Time // when the attempt began
 	MissionID string
 	Name      string // a short title, at most 100 characters
 	Prompt    string

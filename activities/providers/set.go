@@ -1,6 +1,11 @@
 package providers
 
-import "bdx/models"
+import (
+	"context"
+	"fmt"
+
+	"bdx/models"
+)
 
 // Set is the configured providers, the default first.
 type Set struct {
@@ -50,3 +55,21 @@ type InactiveError struct {
 }
 
 func (e *InactiveError) Error() string { return "provider " + e.ID + " is inactive: " + e.Reason }
+
+// Missing stands in for a provider that is no longer configured. It fails as
+// an unreachable one does, so its missions wait a while for it and then end.
+type Missing string
+
+// Info implements Provider.
+func (id Missing) Info() models.ProviderInfo { return models.ProviderInfo{ID: string(id)} }
+
+// Launch implements Provider.
+func (id Missing) Launch(context.Context, Job) (Handle, error) { return Handle{}, id.err() }
+
+// FollowUp implements FollowUpper.
+func (id Missing) FollowUp(context.Context, Job) (Handle, error) { return Handle{}, id.err() }
+
+// Status implements Provider.
+func (id Missing) Status(context.Context, Handle) (Report, error) { return Report{}, id.err() }
+
+func (id Missing) err() error { return fmt.Errorf("%w: %s is no longer configured", ErrNotSent, id) }

@@ -86,9 +86,17 @@ func (r Reader) CountMissions(f MissionFilter) (int, error) {
 // workflow to act: a run to launch or a cancel to carry out.
 func (r Reader) PendingMissions() ([]models.Record, error) {
 	return find[models.Record](r.db.Raw(`
-		SELECT * FROM missions WHERE status = 'queued'
+		SELECT * FROM missions WHERE status = 'queued' AND wait_reason = ''
 		UNION SELECT * FROM missions WHERE cancel_requested
 		ORDER BY created_at`))
+}
+
+// HeldMissions returns, oldest first, the ids of the queued missions that
+// something has kept from launching.
+func (r Reader) HeldMissions() ([]string, error) {
+	var ids []string
+	err := r.db.Model(&models.Mission{}).Where("status = 'queued' AND wait_reason <> ''").Order("created_at").Pluck("id", &ids).Error
+	return ids, err
 }
 
 // CreateMission stores a new mission and its first run. It returns Conflict if

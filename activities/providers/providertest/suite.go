@@ -170,6 +170,7 @@ func (s *suite) job(script Script) providers.Job {
 	m := models.NewMission(models.Operator, "app", "", req)
 	job := providers.Job{
 		Key:       fmt.Sprintf("%s-1-1", m.ID),
+		ClaimedAt: time.Now().Add(-time.Hour),
 		MissionID: m.ID,
 		Name:      "Tackle app-1",
 		Prompt:    "Do the work.",

@@ -52,7 +52,6 @@ CREATE TABLE runs (
     cursor          TEXT NOT NULL,
     cancelled_by    TEXT NOT NULL,
     cancel_at       TIMESTAMP,
-    cancel_sent     BOOLEAN NOT NULL,
     stop_reason     TEXT NOT NULL,
     outcome         TEXT NOT NULL,
     attention       TEXT NOT NULL,

@@ -1,0 +1,89 @@
+package activities
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"bdx/activities/providers"
+	"bdx/models"
+	"bdx/models/store"
+)
+
+// Cancel carries out the mission's pending cancel, if it has one. A queued run
+// ends here. A started one is asked to stop, and ends only when its follower
+// sees that it has.
+func (a *Missions) Cancel(ctx context.Context, id string) error {
+	m, err := a.awaitLaunch(ctx, id)
+	switch {
+	case err != nil:
+		return classify(err)
+	case !m.CancelRequested:
+		return nil
+	case m.Status == models.Queued:
+		// If the launch claim gets in first, it sees the cancel and ends the run.
+		_, err = a.update(ctx, m, func(tx *store.Tx, m *models.Mission) error {
+			return endRun(tx, m, ending{status: models.Cancelled})
+		})
+		return err
+	}
+
+	err = providers.ErrUnsupported
+	if canceller, ok := a.provider(m).(providers.Canceller); ok {
+		err = canceller.Cancel(ctx, handleOf(m))
+	}
+	switch {
+	case errors.Is(err, providers.ErrUnsupported):
+		return a.cannotCancel(ctx, m)
+	case err != nil && !errors.Is(err, providers.ErrUnknownRun):
+		return errors.New(a.clean(err.Error()))
+	}
+	return a.Store.Write(ctx, func(tx *store.Tx) error {
+		tx.Notify(store.MissionTopic(id)) // have the follower look now
+		return nil
+	})
+}
+
+// awaitLaunch returns the mission once there is no launch in flight to wait for.
+func (a *Missions) awaitLaunch(ctx context.Context, id string) (*models.Mission, error) {
+	changed, stop := a.Store.Subscribe(store.MissionTopic(id))
+	defer stop()
+	for {
+		m, err := a.Store.Read(ctx).Mission(id)
+		if err != nil || m.Status != models.Launching || !m.CancelRequested {
+			return m, err
+		}
+		select {
+		case <-changed:
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+}
+
+func (a *Missions) cannotCancel(ctx context.Context, seen *models.Mission) error {
+	_, err := a.Store.UpdateMission(ctx, seen.ID, func(tx *store.Tx, m *models.Mission) error {
+		if m.RunNumber != seen.RunNumber || !m.CancelRequested {
+			return nil
+		}
+		m.CancelRequested = false
+		if m.Run.StopReason != "" {
+			m.Attention, m.WaitReason = models.AttentionStalled, m.Run.StopReason
+		}
+		return remark(tx, m, "The runner does not support cancel, so the agent works on. Cancel was asked for by "+m.Run.CancelledBy+".")
+	})
+	return err
+}
+
+// RecordCancel writes the row for a cancel that an operator sent straight to
+// Temporal at the given time. It does nothing to a run that began, or was last
+// cancelled, after that, so it can be repeated.
+func (a *Missions) RecordCancel(ctx context.Context, id string, at time.Time) error {
+	_, err := a.Store.UpdateMission(ctx, id, func(_ *store.Tx, m *models.Mission) error {
+		if at.After(m.Run.CreatedAt) && (m.Run.CancelAt == nil || at.After(*m.Run.CancelAt)) {
+			m.RequestCancel(models.Operator.Name)
+		}
+		return nil
+	})
+	return classify(err)
+}

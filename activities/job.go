@@ -1,0 +1,91 @@
+package activities
+
+import (
+	"cmp"
+	"fmt"
+
+	"bdx/activities/prompt"
+	"bdx/activities/providers"
+	"bdx/models"
+	"bdx/models/store"
+)
+
+// chooseRepository gives a mission its checkout, until an agent has it. A
+// *models.Error means that the mission cannot run at all.
+func (a *Missions) chooseRepository(r store.Reader, m *models.Mission) error {
+	project, err := r.Project(m.ProjectID)
+	if err != nil || m.AgentID != "" {
+		return err
+	}
+	policy, err := r.Policy(m.ProjectID)
+	if err != nil {
+		return err
+	}
+	tackleMap, _ := a.Maps.Tackle(policy)
+	repo := policy.FileMap
+	switch m.Operation {
+	case models.OpTackle:
+		repo = tackleMap
+	case models.OpDiscuss:
+		repo = cmp.Or(tackleMap, policy.FileMap)
+	}
+
+	m.Repository = nil
+	switch {
+	case repo != nil:
+		m.Repository = &models.Repository{URL: repo.URL, Ref: repo.Ref, AutoCreatePR: repo.AutoCreatePR && m.Request.Implements()}
+	case m.Operation != models.OpTackle, project.Dir != "" && a.provider(m).Info().Local:
+	case a.Maps.Err != nil:
+		return models.Errorf(models.Conflict, "Tackle needs a repository map, and BDX_TACKLE_REPOSITORIES cannot be used until it is fixed: %s", a.clean(a.Maps.Err.Error()))
+	default:
+		return models.Errorf(models.Conflict, "Tackle needs a repository map, and project %s has none. Set one in the console or with `bdx map`, then retry.", m.ProjectID)
+	}
+	return nil
+}
+
+// job describes the claimed attempt to its provider.
+func (a *Missions) job(r store.Reader, m *models.Mission) (providers.Job, error) {
+	project, err := r.Project(m.ProjectID)
+	if err != nil && models.CodeOf(err) != models.NotFound {
+		return providers.Job{}, err
+	}
+	job := providers.Job{
+		Key:        fmt.Sprintf("%s-%d-%d", m.ID, m.RunNumber, m.Run.Attempt),
+		ClaimedAt:  *m.Run.ClaimedAt,
+		MissionID:  m.ID,
+		Name:       a.Scrubber.Clean(prompt.Name(m), 100),
+		Prompt:     m.Run.Text,
+		Project:    project,
+		Request:    m.Request,
+		Repository: m.Repository,
+	}
+	if m.AgentID != "" {
+		job.Previous, err = lastHandle(r, m)
+		return job, err
+	}
+	var issue models.Issue
+	if m.IssueID != "" {
+		// The agent reads the ledger itself, so an issue gone from the mirror
+		// costs the prompt only its quotation.
+		if issue, err = r.Issue(m.ProjectID, m.IssueID); err != nil && models.CodeOf(err) != models.NotFound {
+			return job, err
+		}
+	}
+	text, err := prompt.For(m, project, issue)
+	job.Prompt = a.Scrubber.Redact(text)
+	return job, err
+}
+
+// lastHandle names the latest of the mission's runs that an agent took up.
+func lastHandle(r store.Reader, m *models.Mission) (providers.Handle, error) {
+	h := handleOf(m)
+	runs, err := r.Runs(m.ID)
+	for _, run := range runs {
+		h.RunID = cmp.Or(run.ExternalID, h.RunID)
+	}
+	return h, err
+}
+
+func handleOf(m *models.Mission) providers.Handle {
+	return providers.Handle{AgentID: m.AgentID, AgentURL: m.AgentURL, RunID: m.Run.ExternalID}
+}

@@ -1,0 +1,131 @@
+package activities
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"go.temporal.io/sdk/activity"
+	"go.temporal.io/sdk/temporal"
+
+	"bdx/models"
+)
+
+// Progress tells the workflow where Run left the mission.
+type Progress struct {
+	Status models.Status `json:"status"`
+	// RetryIn is when a queued run should be tried again; 0 means when woken.
+	RetryIn time.Duration `json:"retry_in,omitempty"`
+}
+
+// Run takes the mission's latest run as far as it can go, from whatever state
+// the rows are in: it launches or adopts the agent, follows it, and records
+// how it ended. Launch and follow share an activity because each further one
+// costs Temporal six history events and about a quarter of its throughput.
+func (a *Missions) Run(ctx context.Context, id string) (Progress, error) {
+	ctx, release := a.drivers.takeOver(ctx, id)
+	defer release()
+	go heartbeat(ctx)
+
+	m, err := a.Store.Read(ctx).Mission(id)
+	if err != nil {
+		return Progress{}, classify(err)
+	}
+	var retryIn time.Duration
+	switch m.Status {
+	case models.Queued:
+		m, retryIn, err = a.launch(ctx, m)
+	case models.Launching:
+		m, retryIn, err = a.adopt(ctx, m, errors.New("bdx stopped while the request was on its way"))
+	}
+	if err == nil && m.Status.Started() {
+		m, err = a.follow(ctx, m)
+		retryIn = time.Millisecond // if the run is queued again, a gate says for how long
+	}
+	if err != nil && ctx.Err() != nil {
+		return Progress{}, Interrupted()
+	}
+	if err != nil {
+		return Progress{}, err
+	}
+	return Progress{Status: m.Status, RetryIn: retryIn}, nil
+}
+
+// Interrupted is the error of an activity whose worker stopped. Temporal
+// retries it at once, and does not log it.
+func Interrupted() error {
+	return temporal.NewApplicationErrorWithOptions("the worker stopped", "interrupted", temporal.ApplicationErrorOptions{
+		NextRetryDelay: time.Millisecond,
+		Category:       temporal.ApplicationErrorCategoryBenign,
+	})
+}
+
+// classify stops Temporal from retrying an activity whose row does not exist.
+func classify(err error) error {
+	if models.CodeOf(err) == models.NotFound {
+		return temporal.NewNonRetryableApplicationError(err.Error(), string(models.NotFound), nil)
+	}
+	return err
+}
+
+// heartbeat tells Temporal that the activity is alive, until ctx ends.
+func heartbeat(ctx context.Context) {
+	timeout := activity.GetInfo(ctx).HeartbeatTimeout
+	if timeout <= 0 {
+		return
+	}
+	for tick := time.Tick(timeout / 2); ; {
+		select {
+		case <-tick:
+			activity.RecordHeartbeat(ctx)
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// drivers keeps one Run per mission in this process. Temporal starts a second
+// when a workflow is terminated or an attempt is failed, and the first would
+// not hear of it until its next heartbeat.
+type drivers struct {
+	mu      sync.Mutex
+	current map[string]*driver
+	all     sync.WaitGroup
+}
+
+type driver struct {
+	cancel context.CancelFunc
+	done   chan struct{}
+}
+
+// takeOver stops the mission's previous Run and waits for it, so that a launch
+// it has in flight is recorded and not mistaken for one cut off by a crash.
+func (d *drivers) takeOver(ctx context.Context, id string) (_ context.Context, release func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	mine := &driver{cancel: cancel, done: make(chan struct{})}
+
+	d.mu.Lock()
+	if d.current == nil {
+		d.current = map[string]*driver{}
+	}
+	previous := d.current[id]
+	d.current[id] = mine
+	d.all.Add(1)
+	d.mu.Unlock()
+
+	if previous != nil {
+		previous.cancel()
+		<-previous.done
+	}
+	return ctx, func() {
+		cancel()
+		d.mu.Lock()
+		if d.current[id] == mine {
+			delete(d.current, id)
+		}
+		d.mu.Unlock()
+		close(mine.done)
+		d.all.Done()
+	}
+}

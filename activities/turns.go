@@ -1,0 +1,76 @@
+package activities
+
+import (
+	"cmp"
+	"context"
+
+	"bdx/activities/prompt"
+	"bdx/models"
+	"bdx/models/store"
+)
+
+// ending is how a run ended, in text that is already clean.
+type ending struct {
+	status    models.Status
+	attention models.Attention
+	summary   string
+	err       string
+}
+
+// openRun writes the turn that asks for the latest run, once.
+func openRun(tx *store.Tx, m *models.Mission) error {
+	if m.Run.Opened {
+		return nil
+	}
+	m.Run.Opened = true
+	text := cmp.Or(m.Run.Text, prompt.Asked(m))
+	if err := tx.AddTurn(m, models.Turn{Role: models.FromOperator, Text: text}); err != nil {
+		return err
+	}
+	return tx.AddEvents(m, models.Event{Type: models.EventUser, Text: text})
+}
+
+// endRun gives the latest run its final status, its agent turn and its result
+// event, together.
+func endRun(tx *store.Tx, m *models.Mission, e ending) error {
+	if err := openRun(tx, m); err != nil {
+		return err
+	}
+	said := cmp.Or(e.err, e.summary)
+	switch {
+	case said != "":
+	case e.status == models.Succeeded:
+		said = "Finished, with no summary."
+	case m.CancelRequested:
+		said = "Cancelled by " + m.Run.CancelledBy + "."
+	default:
+		said = "Cancelled outside bdx."
+	}
+	if err := m.End(e.status, e.attention, e.err); err != nil {
+		return err
+	}
+	m.ResultSummary = cmp.Or(e.summary, m.ResultSummary)
+	if err := tx.AddTurn(m, models.Turn{Role: models.FromAgent, Text: said, RunID: m.Run.ExternalID, Status: e.status}); err != nil {
+		return err
+	}
+	return tx.AddEvents(m, models.Event{
+		Type: models.EventResult, Status: string(e.status), Text: said, DurationMS: m.DurationMS, GitPRURL: m.GitPRURL,
+	})
+}
+
+// remark adds something that bdx could not do to the conversation and the stream.
+func remark(tx *store.Tx, m *models.Mission, text string) error {
+	if err := tx.AddTurn(m, models.Turn{Role: models.FromSystem, Text: text}); err != nil {
+		return err
+	}
+	return tx.AddEvents(m, models.Event{Type: models.EventError, Message: text})
+}
+
+// fail ends the run that the caller saw, with a message that may need cleaning.
+func (a *Missions) fail(ctx context.Context, seen *models.Mission, message string) (*models.Mission, error) {
+	message = a.clean(message)
+	a.Log.Warn("run failed", "mission", seen.ID, "error", message)
+	return a.update(ctx, seen, func(tx *store.Tx, m *models.Mission) error {
+		return endRun(tx, m, ending{status: models.Failed, err: message})
+	})
+}

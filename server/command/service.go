@@ -1,0 +1,34 @@
+// Package command is what callers can ask of bdx. The API, the pages, chat and
+// MCP all act through it, so authorization and policy are written here, once.
+// A command validates, authorizes, commits a row and wakes a workflow; it
+// never does the work.
+package command
+
+import (
+	"context"
+
+	"bdx/config"
+	"bdx/models"
+	"bdx/models/store"
+)
+
+// Workflows is the way to the worker.
+type Workflows interface {
+	// Start and Signal wake a mission's workflow after its rows are committed.
+	// They return at once, and a reconciler makes up for any that fail.
+	Start(m models.Record)
+	Signal(m models.Record, name string)
+	// Call runs a short workflow to its end.
+	Call(ctx context.Context, workflow string, in, out any) error
+}
+
+// Service carries out commands. Each method refuses a caller who lacks the
+// right, and its *models.Error failures are safe to show.
+type Service struct {
+	Store     *store.Store
+	Workflows Workflows
+	// Providers are the configured providers, the default first.
+	Providers []models.ProviderInfo
+	Maps      models.ConfiguredMaps
+	Scrubber  *config.Scrubber
+}

@@ -1,0 +1,53 @@
+// Package server is bdx's HTTP interface. Its handlers decode a request, call
+// package command, and encode the answer.
+package server
+
+import (
+	"log/slog"
+	"net/http"
+
+	"github.com/gin-gonic/gin"
+
+	"bdx/config"
+	"bdx/models"
+	"bdx/server/auth"
+	"bdx/server/command"
+)
+
+// Server holds what the routes need.
+type Server struct {
+	Config   *config.Config
+	Commands *command.Service
+	Auth     *auth.Authenticator
+	// TemporalUI serves everything under /temporal/, to admins.
+	TemporalUI http.Handler
+	// Ready reports whether the linked folders have been read.
+	Ready func() bool
+	Log   *slog.Logger
+}
+
+// Handler returns every route.
+func (s *Server) Handler() *gin.Engine {
+	gin.SetMode(gin.ReleaseMode)
+	r := gin.New()
+	r.Use(s.recover, commonHeaders)
+	r.GET("/healthz", s.healthz)
+
+	r.Use(s.checkHost())
+	r.NoRoute(func(c *gin.Context) {
+		s.fail(c, models.Errorf(models.NotFound, "no route matches this method and path"))
+	})
+	api := r.Group("/api", s.authenticate, s.limitRate())
+	s.dispatchRoutes(api)
+	s.consoleRoutes(api)
+	r.Any("/temporal/*path", s.authenticate, s.requireAdmin, gin.WrapH(s.TemporalUI))
+	return r
+}
+
+func (s *Server) healthz(c *gin.Context) {
+	if !s.Ready() {
+		s.fail(c, models.Errorf(models.Unavailable, "bdx is still reading its linked folders"))
+		return
+	}
+	c.String(http.StatusOK, "ok\n")
+}

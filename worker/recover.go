@@ -1,0 +1,122 @@
+package worker
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"go.temporal.io/api/enums/v1"
+	workflowpb "go.temporal.io/api/workflow/v1"
+	"go.temporal.io/api/workflowservice/v1"
+	"golang.org/x/sync/errgroup"
+
+	"bdx/activities"
+	"bdx/models"
+)
+
+// visibilityLag is how late a closed workflow may show in Temporal's lists.
+const visibilityLag = time.Minute
+
+const (
+	runningQuery = "WorkflowType = '" + models.MissionWorkflow + "' AND ExecutionStatus = 'Running'"
+	closedQuery  = "WorkflowType = '" + models.MissionWorkflow + "' AND ExecutionStatus IN ('Terminated', 'Failed', 'TimedOut') AND CloseTime > '%s'"
+)
+
+// resume takes up the missions that were live when the last process ended.
+// Failing their orphaned activities makes Temporal retry them now and not at
+// their timeouts, which is safe because no other worker can be running them.
+// Where there is nothing to fail, the workflow is woken or started afresh.
+func (r *reconciler) resume(ctx context.Context, unfinished []models.Mission) {
+	var g errgroup.Group
+	g.SetLimit(lanes)
+	for _, m := range unfinished {
+		g.Go(func() error {
+			fail := func(activityID string) bool {
+				return r.client.CompleteActivityByID(ctx, Namespace, m.ID, "", activityID, nil, activities.Interrupted()) == nil
+			}
+			if fail(models.RunActivityID) && (!m.CancelRequested || fail(models.CancelActivityID)) {
+				return nil
+			}
+			return r.waker.signal(ctx, m.Record, signalFor(m.Record))
+		})
+	}
+	r.report(ctx, g.Wait())
+}
+
+// sweepClosed restarts the workflows of live missions that closed without
+// running to their end. A terminated one was an operator's cancel.
+func (r *reconciler) sweepClosed(ctx context.Context) error {
+	began, handled := time.Now(), map[string]bool{}
+	since := r.closedSince
+	if since.IsZero() {
+		since = time.Unix(0, 0)
+	}
+	err := r.eachWorkflow(ctx, fmt.Sprintf(closedQuery, since.UTC().Format(time.RFC3339)), func(info *workflowpb.WorkflowExecutionInfo) error {
+		runID := info.GetExecution().GetRunId()
+		if handled[runID] = true; r.handled[runID] {
+			return nil
+		}
+		return r.restart(ctx, info)
+	})
+	if err == nil {
+		r.closedSince, r.handled = began.Add(-visibilityLag), handled
+	}
+	return err
+}
+
+func (r *reconciler) restart(ctx context.Context, closed *workflowpb.WorkflowExecutionInfo) error {
+	id := closed.GetExecution().GetWorkflowId()
+	m, err := r.missions.Store.Read(ctx).Mission(id)
+	switch {
+	case models.CodeOf(err) == models.NotFound:
+		return nil
+	case err != nil || m.Status.Final():
+		return err
+	case closed.GetStatus() != enums.WORKFLOW_EXECUTION_STATUS_TERMINATED:
+		return r.waker.signal(ctx, m.Record, signalFor(m.Record))
+	}
+	if err := r.missions.RecordCancel(ctx, id, closed.GetCloseTime().AsTime()); err != nil {
+		return err
+	}
+	return r.waker.signal(ctx, m.Record, models.SignalCancel)
+}
+
+// restartMissing starts the workflows that live missions lack altogether, as
+// after one is deleted. A count spares it the listing when none can be missing.
+func (r *reconciler) restartMissing(ctx context.Context, live int) error {
+	count, err := r.client.CountWorkflow(ctx, &workflowservice.CountWorkflowExecutionsRequest{Query: runningQuery})
+	if err != nil || count.GetCount() >= int64(live) {
+		return err
+	}
+	running := map[string]bool{}
+	if err := r.eachWorkflow(ctx, runningQuery, func(info *workflowpb.WorkflowExecutionInfo) error {
+		running[info.GetExecution().GetWorkflowId()] = true
+		return nil
+	}); err != nil {
+		return err
+	}
+	missions, err := r.live(ctx)
+	for _, m := range missions {
+		if !running[m.ID] && time.Since(m.UpdatedAt) > auditEvery && !r.waker.waking(m.ID) {
+			r.waker.Signal(m.Record, signalFor(m.Record))
+		}
+	}
+	return err
+}
+
+func (r *reconciler) eachWorkflow(ctx context.Context, query string, visit func(*workflowpb.WorkflowExecutionInfo) error) error {
+	for req := (&workflowservice.ListWorkflowExecutionsRequest{Query: query}); ; {
+		page, err := r.client.ListWorkflow(ctx, req)
+		if err != nil {
+			return err
+		}
+		for _, info := range page.GetExecutions() {
+			if err := visit(info); err != nil {
+				return err
+			}
+		}
+		if req.NextPageToken = page.GetNextPageToken(); len(req.NextPageToken) == 0 {
+			return nil
+		}
+	}
+}
