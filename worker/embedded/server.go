@@ -16,6 +16,7 @@ import (
 	"go.temporal.io/server/common/metrics"
 	"go.temporal.io/server/common/testing/freeport"
 	"go.temporal.io/server/temporal"
+	"google.golang.org/grpc"
 )
 
 // Namespace is the one namespace the server offers.
@@ -69,6 +70,7 @@ func Start(ctx context.Context, opts Options) (*Server, error) {
 
 	cfg, hosts := topology(address, database)
 	log := &logger{to: opts.Log}
+	running, endRequests := context.WithCancel(context.WithoutCancel(ctx))
 	server, err := temporal.NewServer(
 		temporal.WithConfig(cfg),
 		temporal.ForServices(services),
@@ -79,15 +81,18 @@ func Start(ctx context.Context, opts Options) (*Server, error) {
 		temporal.WithAuthorizer(authorization.NewDefaultAuthorizer()),
 		temporal.WithClaimMapper(func(*config.Config) authorization.ClaimMapper { return bearerToken(opts.Token) }),
 		temporal.WithTLSConfigFactory(internode),
+		temporal.WithChainedFrontendGrpcInterceptors(endWith(running)),
 	)
 	if err == nil {
 		err = server.Start()
 	}
 	if err != nil {
+		endRequests()
 		return nil, fmt.Errorf("start Temporal (bdx recovers if %s is deleted): %w", opts.Dir, err)
 	}
 	return &Server{address: address, stop: sync.OnceValue(func() error {
 		log.stopping.Store(true)
+		endRequests()
 		return server.Stop()
 	})}, nil
 }
@@ -97,6 +102,17 @@ func (s *Server) Address() string { return s.address.String() }
 
 // Stop shuts the server down. Calling it again does nothing.
 func (s *Server) Stop() error { return s.stop() }
+
+// endWith cancels requests when running ends. Otherwise stopping waits a second
+// for the long polls of Temporal's own worker.
+func endWith(running context.Context) grpc.UnaryServerInterceptor {
+	return func(ctx context.Context, req any, _ *grpc.UnaryServerInfo, handle grpc.UnaryHandler) (any, error) {
+		ctx, cancel := context.WithCancel(ctx)
+		defer cancel()
+		defer context.AfterFunc(running, cancel)()
+		return handle(ctx, req)
+	}
+}
 
 // frontendAddress resolves listen and tries it out, because Temporal answers a
 // busy port by ending the process.
