@@ -1,0 +1,161 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"log/slog"
+	"net"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"go.temporal.io/sdk/client"
+	"golang.org/x/sync/errgroup"
+
+	"bdx/activities"
+	"bdx/activities/providers"
+	"bdx/config"
+	"bdx/models"
+	"bdx/models/store"
+	"bdx/server"
+	"bdx/server/auth"
+	"bdx/server/command"
+	"bdx/worker"
+	"bdx/worker/embedded"
+)
+
+// app is the one place where bdx's parts meet. Its steps fill it in, in order.
+type app struct {
+	cfg  *config.Config
+	dirs []string // the folders named on the command line
+	out  io.Writer
+
+	log        *slog.Logger
+	store      *store.Store
+	listener   net.Listener
+	temporal   client.Client
+	providers  providers.Set
+	waker      *worker.Waker
+	commands   *command.Service
+	missions   *activities.Missions
+	worker     *worker.Worker
+	server     server.Server
+	services   []func(context.Context) error // each runs until its context ends
+	onShutdown []func()                      // run last to first
+}
+
+// serve runs everything until ctx ends or a service fails.
+func (a *app) serve(ctx context.Context) error {
+	a.log = slog.New(slog.NewTextHandler(a.cfg.Scrubber.Writer(os.Stderr), &slog.HandlerOptions{Level: a.cfg.LogLevel}))
+	defer func() {
+		for _, stop := range slices.Backward(a.onShutdown) {
+			stop()
+		}
+	}()
+	for _, step := range []func(context.Context) error{
+		a.openStore,
+		a.listen,
+		a.startTemporal,
+		a.openProviders,
+		a.wireDispatch,
+		a.wireServer,
+	} {
+		if err := step(ctx); err != nil {
+			return err
+		}
+	}
+
+	g, ctx := errgroup.WithContext(ctx)
+	g.Go(func() error {
+		return a.worker.Run(ctx, func() {
+			for _, service := range a.services {
+				g.Go(func() error { return service(ctx) })
+			}
+		})
+	})
+	return g.Wait()
+}
+
+func (a *app) openStore(context.Context) error {
+	unlock, err := config.LockDataDir(a.cfg.DataDir)
+	if err != nil {
+		return err
+	}
+	a.closeLater(unlock)
+	if a.store, err = store.Open(a.path("bdx.db")); err != nil {
+		return err
+	}
+	a.closeLater(a.store.Close)
+	return nil
+}
+
+func (a *app) startTemporal(ctx context.Context) error {
+	token, err := a.token("temporal.token")
+	if err != nil {
+		return err
+	}
+	temporal, err := embedded.Start(ctx, embedded.Options{
+		Dir: a.path("temporal"), Listen: a.cfg.Temporal.Listen, Token: token,
+		SearchAttributes: models.SearchAttributes, Log: a.log,
+	})
+	if err != nil {
+		return err
+	}
+	a.closeLater(temporal.Stop)
+	if a.temporal, err = worker.Dial(ctx, temporal.Address(), token, a.log); err != nil {
+		return fmt.Errorf("connect to Temporal: %w", err)
+	}
+	a.onShutdown = append(a.onShutdown, a.temporal.Close)
+	a.server.TemporalUI, err = embedded.UI(temporal.Address(), token)
+	return err
+}
+
+func (a *app) wireDispatch(context.Context) error {
+	maps := models.ParseMaps(a.cfg.TackleRepositories.Maps())
+	if maps.Err != nil {
+		a.log.Error("BDX_TACKLE_REPOSITORIES cannot be used, so every project is unmapped", "error", maps.Err)
+	}
+	a.waker = worker.NewWaker(a.temporal, a.log)
+	a.commands = &command.Service{
+		Store: a.store, Workflows: a.waker, Providers: a.providers.Infos(), Maps: maps, Scrubber: a.cfg.Scrubber,
+	}
+	a.missions = &activities.Missions{
+		Store: a.store, Providers: &a.providers, Commands: a.commands, Maps: maps,
+		Limits: a.cfg.Dispatch, Scrubber: a.cfg.Scrubber, Log: a.log,
+		Gates: []activities.Gate{activities.PolicyGate},
+	}
+	a.worker = worker.New(a.temporal, a.waker, a.missions, a.log)
+	return nil
+}
+
+func (a *app) wireServer(context.Context) error {
+	token, err := a.token("admin.token")
+	if err != nil {
+		return err
+	}
+	a.server.Config, a.server.Commands, a.server.Log = a.cfg, a.commands, a.log
+	a.server.Auth = &auth.Authenticator{AdminToken: token}
+	a.server.Ready = func() bool { return true }
+	a.services = append(a.services, a.serveHTTP)
+	return nil
+}
+
+func (a *app) path(name string) string { return filepath.Join(a.cfg.DataDir, name) }
+
+// token reads or makes a token file in the data folder, and holds it as a secret.
+func (a *app) token(name string) (string, error) {
+	token, err := config.TokenFile(a.path(name))
+	if err == nil {
+		a.cfg.Scrubber.Add(token)
+	}
+	return token, err
+}
+
+func (a *app) closeLater(release func() error) {
+	a.onShutdown = append(a.onShutdown, func() {
+		if err := release(); err != nil {
+			a.log.Error("shutting down", "error", err)
+		}
+	})
+}

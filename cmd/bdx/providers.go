@@ -1,0 +1,37 @@
+package main
+
+import (
+	"context"
+	"errors"
+
+	"bdx/activities/providers"
+	"bdx/activities/providers/webhook"
+)
+
+// openProviders opens each configured provider. One that is set up wrongly is
+// inactive, and says why, but does not stop the start.
+func (a *app) openProviders(context.Context) error {
+	for _, id := range a.cfg.Dispatch.Provider {
+		if id == "none" {
+			continue
+		}
+		p, err := a.openProvider(id)
+		if inactive, ok := errors.AsType[*providers.InactiveError](err); ok {
+			a.log.Warn(inactive.Error())
+			a.providers.AddInactive(inactive)
+			continue
+		}
+		if err != nil {
+			return err
+		}
+		a.providers.Add(p)
+	}
+	return nil
+}
+
+func (a *app) openProvider(id string) (providers.Provider, error) {
+	if id == webhook.ID {
+		return webhook.New(a.cfg.Dispatch.Webhook)
+	}
+	return nil, &providers.InactiveError{ID: id, Code: "invalid", Reason: "this build has no such provider"}
+}

@@ -1,0 +1,29 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"bdx/config"
+)
+
+func serveCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "serve [[NAME=]DIR...]",
+		Short: "Run the server, the worker and Temporal in one process",
+		Long: `Run the server, the worker and Temporal in one process.
+
+Each DIR is linked as a project, and stays linked on later starts.`,
+		RunE: func(cmd *cobra.Command, dirs []string) error {
+			cfg, err := config.Load(cmd.Flags())
+			if err != nil {
+				return err
+			}
+			a := &app{cfg: cfg, dirs: dirs, out: cmd.OutOrStdout()}
+			return a.serve(cmd.Context())
+		},
+	}
+	cmd.Flags().String("listen", "", "address of the API and pages (default 127.0.0.1:8420)")
+	cmd.Flags().String("temporal-listen", "", "address of the embedded Temporal (default 127.0.0.1:7233)")
+	cmd.Flags().String("log-level", "", "debug, info, warn or error (default info)")
+	return cmd
+}
