@@ -14,14 +14,16 @@ import (
 )
 
 // stream sends a mission's events from after Last-Event-ID, and "done" when it
-// is over. A stream that stops without "done" should be resumed.
+// is over or, with follow=false, after those stored so far. A stream that stops
+// without "done" should be resumed.
 func (s *Server) stream(c *gin.Context) {
 	after, err := strconv.ParseUint(cmp.Or(c.GetHeader("Last-Event-ID"), "0"), 10, 63)
 	if err != nil {
 		s.fail(c, models.Errorf(models.BadRequest, "Last-Event-ID must be the id of an event of this stream"))
 		return
 	}
-	err = s.Commands.Watch(c.Request.Context(), caller(c), c.Param("requestId"), int64(after), func(events []models.Event) error {
+	follow := c.Query("follow") != "false"
+	err = s.Commands.Watch(c.Request.Context(), caller(c), c.Param("requestId"), int64(after), follow, func(events []models.Event) error {
 		frames := make([]frame, len(events))
 		for i, e := range events {
 			frames[i] = frame{id: strconv.FormatInt(e.Seq, 10), event: string(e.Type), data: e}

@@ -64,7 +64,8 @@ func (s *Service) Turns(ctx context.Context, by models.Caller, id string) ([]mod
 // Watch gives emit a mission's events that come after seq, as they are stored,
 // and returns nil once the mission is over and all are delivered. It calls emit
 // with no events at first if there are none, and now and then while it waits.
-func (s *Service) Watch(ctx context.Context, by models.Caller, id string, after int64, emit func([]models.Event) error) error {
+// Without follow it does not wait, and returns after those stored so far.
+func (s *Service) Watch(ctx context.Context, by models.Caller, id string, after int64, follow bool, emit func([]models.Event) error) error {
 	changed, stop := s.Store.Subscribe(store.MissionTopic(id))
 	defer stop()
 	for idle := time.Tick(idleEvery); ; {
@@ -86,7 +87,7 @@ func (s *Service) Watch(ctx context.Context, by models.Caller, id string, after 
 		if len(events) == eventPage {
 			continue
 		}
-		if m.Status.Final() {
+		if m.Status.Final() || !follow {
 			return nil
 		}
 		select {
