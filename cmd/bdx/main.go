@@ -9,6 +9,8 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+
+	"bdx/cmd/bdx/cli"
 )
 
 func main() {
@@ -30,5 +32,6 @@ func rootCommand() *cobra.Command {
 	root.PersistentFlags().String("config", "", "YAML settings file (default: config.yaml in the data folder)")
 	root.PersistentFlags().String("data-dir", "", "folder for bdx's state (default: in the user's state directory)")
 	root.AddCommand(serveCommand())
+	root.AddCommand(cli.Commands()...)
 	return root
 }

@@ -7,6 +7,7 @@ import (
 )
 
 func serveCommand() *cobra.Command {
+	var demo bool
 	cmd := &cobra.Command{
 		Use:   "serve [[NAME=]DIR...]",
 		Short: "Run the server, the worker and Temporal in one process",
@@ -14,6 +15,9 @@ func serveCommand() *cobra.Command {
 
 Each DIR is linked as a project, and stays linked on later starts.`,
 		RunE: func(cmd *cobra.Command, dirs []string) error {
+			if demo {
+				return serveDemo(cmd, dirs)
+			}
 			cfg, err := config.Load(cmd.Flags())
 			if err != nil {
 				return err
@@ -22,6 +26,7 @@ Each DIR is linked as a project, and stays linked on later starts.`,
 			return a.serve(cmd.Context())
 		},
 	}
+	cmd.Flags().BoolVar(&demo, "demo", false, "try bdx on a scratch project with a scripted agent; needs no key")
 	cmd.Flags().String("listen", "", "address of the API and pages (default 127.0.0.1:8420)")
 	cmd.Flags().String("temporal-listen", "", "address of the embedded Temporal (default 127.0.0.1:7233)")
 	cmd.Flags().String("log-level", "", "debug, info, warn or error (default info)")

@@ -49,6 +49,9 @@ func New(baseURL, token string) *Client {
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.MaxIdleConnsPerHost = transport.MaxIdleConns
 	transport.ResponseHeaderTimeout = answerTimeout
+	if !strings.HasPrefix(baseURL, "https:") {
+		transport.Proxy = nil // it would see the token
+	}
 	return &Client{
 		Patience: time.Minute,
 		base:     strings.TrimRight(baseURL, "/"),

@@ -11,15 +11,8 @@ import (
 func query(q any) string {
 	values := url.Values{}
 	for field, value := range reflect.ValueOf(q).Fields() {
-		name := field.Tag.Get("form")
-		switch {
-		case value.IsZero():
-		case value.Kind() == reflect.Slice:
-			for _, item := range value.Seq2() {
-				values.Add(name, fmt.Sprint(item))
-			}
-		default:
-			values.Set(name, fmt.Sprint(reflect.Indirect(value)))
+		if !value.IsZero() {
+			values.Set(field.Tag.Get("form"), fmt.Sprint(value))
 		}
 	}
 	return "?" + values.Encode()

@@ -24,8 +24,17 @@ const maxEvent = 1 << 20
 // with nothing lost or repeated, unless the server stays away past Patience.
 // An error is the last thing that it yields.
 func (c *Client) Events(ctx context.Context, m models.Record, after int64) iter.Seq2[models.Event, error] {
+	return c.events(ctx, missionPath(m)+"/stream", after)
+}
+
+// History is like Events, but ends after the events that are stored so far.
+func (c *Client) History(ctx context.Context, m models.Record) iter.Seq2[models.Event, error] {
+	return c.events(ctx, missionPath(m)+"/stream?follow=false", 0)
+}
+
+func (c *Client) events(ctx context.Context, path string, after int64) iter.Seq2[models.Event, error] {
 	return func(yield func(models.Event, error) bool) {
-		s := stream{client: c, path: missionPath(m) + "/stream", yield: yield}
+		s := stream{client: c, path: path, yield: yield}
 		if after > 0 {
 			s.lastID = strconv.FormatInt(after, 10)
 		}

@@ -1,0 +1,93 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"bdx/activities/providers/demo"
+	"bdx/cmd/bdx/cli"
+	"bdx/config"
+)
+
+// demoPace is slow enough to read, and to cancel.
+const demoPace = 500 * time.Millisecond
+
+const demoGuide = `
+This is the demo: a scripted agent on a scratch project. It edits the project's
+issues, but calls no model and writes no code. Paste into a second terminal:
+
+  export BDX_URL=%s BDX_TOKEN_FILE=%s PATH=%s:"$PATH"
+  bdx ready
+  bdx tackle %s --wait
+  bdx tackle %s --wait
+  bdx reply %[5]s "Round up to whole eggs." --wait
+  bdx tackle %s --wait
+  bdx list
+
+The first Tackle succeeds, the second asks a question, and the third fails.
+Ctrl-C here stops the demo.
+`
+
+// serveDemo serves a scratch project with the scripted agent. Unless the user
+// names a data folder, it uses one of its own and deletes it afterwards.
+func serveDemo(cmd *cobra.Command, dirs []string) error {
+	if len(dirs) > 0 {
+		return errors.New("--demo makes its own project; leave out the folder, or leave out --demo")
+	}
+	if os.Getenv("BDX_DATA_DIR") == "" && !cmd.Flags().Changed("data-dir") {
+		scratch, err := os.MkdirTemp("", "bdx-demo-")
+		if err != nil {
+			return err
+		}
+		defer os.RemoveAll(scratch)
+		if err := cmd.Flags().Set("data-dir", scratch); err != nil {
+			return err
+		}
+	}
+	cfg, err := config.Load(cmd.Flags())
+	if err != nil {
+		return err
+	}
+	a := &app{cfg: cfg, out: cmd.OutOrStdout()}
+	project := a.path(filepath.Join("demo", demo.ProjectName))
+	if err := demo.Seed(cmd.Context(), project); err != nil {
+		return err
+	}
+	a.dirs = []string{project}
+	a.providers.Add(demo.New(project, a.path("demo/runs"), demoPace))
+	a.services = append(a.services, a.guideDemo)
+	return a.serve(cmd.Context())
+}
+
+// guideDemo prints what to try, once it would work. It links this program into
+// a folder for PATH, since after `go run` there is no bdx to call.
+func (a *app) guideDemo(ctx context.Context) error {
+	program, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	bin := a.path("demo/bin")
+	if err := errors.Join(os.RemoveAll(bin), os.Mkdir(bin, 0o700), os.Symlink(program, filepath.Join(bin, "bdx"))); err != nil {
+		return err
+	}
+	for ready := false; !ready; ready = a.server.Ready() {
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-time.After(50 * time.Millisecond):
+		}
+	}
+	fmt.Fprintf(a.out, demoGuide,
+		shellQuote(cli.LocalURL(a.listener.Addr().String())), shellQuote(a.path("admin.token")), shellQuote(bin),
+		demo.EasyIssue, demo.QuestionIssue, demo.FailingIssue)
+	return nil
+}
+
+func shellQuote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
