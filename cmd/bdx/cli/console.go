@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -135,6 +136,12 @@ func mapCommand() *cobra.Command {
 	file := cmd.Flags().Bool("file", false, "set the File map instead of the Tackle map")
 	ref := cmd.Flags().String("ref", "", "the branch, tag or commit to start from (default main)")
 	noPR := cmd.Flags().Bool("no-pr", false, "do not open pull requests")
+	cmd.PreRunE = func(_ *cobra.Command, args []string) error {
+		if len(args) == 0 && (*ref != "" || *noPR) {
+			return errors.New("--ref and --no-pr need the repository's URL as well")
+		}
+		return nil
+	}
 	return settingCommand(cmd, func(ctx context.Context, s *session, project string, args []string) (api.ProjectChange, error) {
 		op, repo := models.OpTackle, models.RepositoryInput{URL: args[0], Ref: *ref, AutoCreatePR: new(!*noPR)}
 		if *file {

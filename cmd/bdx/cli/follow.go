@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"bdx/config"
 	"bdx/models"
 	"bdx/server/api"
 )
@@ -115,7 +116,7 @@ func (t *transcript) extend(label, text string) {
 		t.printf("%-*s", margin, label)
 		t.open = label
 	}
-	t.printf("%s", strings.ReplaceAll(text, "\n", "\n"+strings.Repeat(" ", margin)))
+	t.printf("%s", strings.ReplaceAll(config.StripControls(text), "\n", "\n"+strings.Repeat(" ", margin)))
 }
 
 func (t *transcript) line(label, text string) {
