@@ -1,0 +1,149 @@
+package ledger
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/mod/semver"
+
+	"bdx/models"
+)
+
+// run runs bd on this workspace's ledger and no other.
+func (w *Workspace) run(ctx context.Context, stdin string, args ...string) ([]byte, error) {
+	f := inspect(w.dir)
+	if !f.live() { // bd would fall back to the ledger of a parent folder
+		return nil, ErrNoLedger
+	}
+	env, err := w.environment(f)
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, readLimit)
+	defer cancel()
+	var stderr bytes.Buffer
+	cmd := exec.CommandContext(ctx, w.cfg.BdBin, args...) //nolint:gosec // the configured program, and no shell
+	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stderr = w.dir, env, strings.NewReader(stdin), &stderr
+	cmd.WaitDelay = time.Second // a server that bd starts may keep the pipes open
+	out, err := cmd.Output()
+	switch {
+	case err == nil || errors.Is(err, exec.ErrWaitDelay):
+		return out, nil
+	case errors.Is(err, exec.ErrNotFound):
+		return nil, errors.New("bd is not installed; put it on PATH or set BDX_BD_BIN")
+	}
+	said := w.cfg.Scrubber.Redact(strings.Join(strings.Fields(cmp.Or(stderr.String(), string(out))), " "))
+	return nil, fmt.Errorf("bd %s: %w: %.300s", args[0], cmp.Or(ctx.Err(), err), said)
+}
+
+func (w *Workspace) environment(f folder) ([]string, error) {
+	env := []string{"BEADS_DIR=" + f.beads, "BD_DISABLE_METRICS=1", "DOLT_METRICS_DISABLED=1"}
+	for _, name := range []string{"PATH", "HOME", "USER", "TMPDIR", "XDG_CONFIG_HOME", "BEADS_DOLT_AUTO_START"} {
+		if value, ok := os.LookupEnv(name); ok {
+			env = append(env, name+"="+value)
+		}
+	}
+	if !f.has("dolt") { // with no data here, a new server would only be empty
+		env = append(env, "BEADS_DOLT_AUTO_START=0")
+	}
+	e, _ := f.endpoint(w.cfg)
+	if e != configured(w.cfg) || e.host == "" {
+		return env, nil
+	}
+	// The address goes with the password, and outranks the repository's files.
+	password, err := doltPassword(w.cfg, e)
+	return append(env, "BEADS_DOLT_SERVER_HOST="+e.host, "BEADS_DOLT_SERVER_PORT="+strconv.Itoa(e.port),
+		"BEADS_DOLT_SERVER_USER="+e.user, "BEADS_DOLT_PASSWORD="+password), err
+}
+
+// query runs bd and decodes what it prints.
+func (w *Workspace) query(ctx context.Context, into any, command string, args ...string) error {
+	out, err := w.run(ctx, "", append([]string{command, "--json"}, args...)...)
+	if err != nil {
+		return err
+	}
+	if err := json.Unmarshal(out, into); err != nil {
+		return fmt.Errorf("bd %s printed something unexpected: %w", command, err)
+	}
+	return nil
+}
+
+// bdSource reads a workspace with bd export.
+type bdSource struct {
+	workspace *Workspace
+	folder    folder
+	// comments holds those that bd export left out, by commentKey, as each
+	// issue's take a call of their own.
+	comments *sync.Map
+}
+
+type commentKey struct{ dir, id string }
+
+func (bdSource) Kind() models.LedgerSource { return models.SourceBd }
+
+// Version is the content of Dolt's manifests, which only a write changes. That
+// is no promise of Dolt's, so the version also changes with the clock.
+func (s bdSource) Version(context.Context) (string, error) {
+	var manifests string
+	for _, data := range []string{"embeddeddolt", "dolt"} {
+		databases, _ := os.ReadDir(filepath.Join(s.folder.beads, data))
+		for _, database := range databases {
+			manifests += s.folder.read(filepath.Join(data, database.Name(), ".dolt", "noms", "manifest"))
+		}
+	}
+	period := time.Minute
+	if manifests == "" || s.folder.served() {
+		period = 5 * time.Second
+	}
+	return fmt.Sprint(manifests, time.Now().Truncate(period).Unix()), nil
+}
+
+func (s bdSource) Read(ctx context.Context) (*Snapshot, error) {
+	out, err := s.workspace.run(ctx, "", "export", "--all")
+	if err != nil {
+		return nil, err
+	}
+	g, err := parseJSONL(bytes.NewReader(out))
+	if err != nil {
+		return nil, fmt.Errorf("bd export: %w", err)
+	}
+	var bd struct{ Version string }
+	if err := s.workspace.query(ctx, &bd, "version"); err != nil {
+		return nil, err
+	}
+	g.shallow = semver.Compare("v"+bd.Version, "v1.0.5") < 0
+	for _, r := range g.records {
+		if err := s.addComments(ctx, r); err != nil {
+			return nil, err
+		}
+	}
+	return g.snapshot(time.Now(), s.workspace.cfg.Scrubber), nil
+}
+
+func (s bdSource) addComments(ctx context.Context, r *record) error {
+	if len(r.Comments) >= r.CommentCount || r.Ephemeral {
+		return nil
+	}
+	key := commentKey{s.workspace.dir, r.ID}
+	held, _ := s.comments.Load(key)
+	if comments, _ := held.([]comment); len(comments) == r.CommentCount {
+		r.Comments = comments
+		return nil
+	}
+	if err := s.workspace.query(ctx, &r.Comments, "comments", "--", r.ID); err != nil {
+		return err
+	}
+	s.comments.Store(key, r.Comments)
+	return nil
+}

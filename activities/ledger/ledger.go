@@ -1,0 +1,35 @@
+// Package ledger reads Beads ledgers, from a Dolt server, through bd or from a
+// JSONL export, and makes the few writes that workers need.
+package ledger
+
+import (
+	"context"
+	"time"
+
+	"bdx/models"
+)
+
+// Source is one way to read a ledger.
+type Source interface {
+	Kind() models.LedgerSource
+	// Version is cheap, and differs whenever the ledger may have changed.
+	Version(ctx context.Context) (string, error)
+	Read(ctx context.Context) (*Snapshot, error)
+}
+
+// Snapshot is a whole ledger at one moment, with held secrets redacted.
+type Snapshot struct {
+	Entries []Entry
+	// Problems describes the first of the ProblemCount faulty records.
+	Problems     []string
+	ProblemCount int
+	// Expires is when a deferred issue next falls due, which changes what is
+	// ready though the ledger stays the same. It is zero if none will.
+	Expires time.Time
+}
+
+// Entry is an issue and its history, oldest first.
+type Entry struct {
+	Issue  models.Issue
+	Events []models.IssueEvent
+}
