@@ -168,3 +168,6 @@ func describe(err error) error {
 	}
 	return err
 }
+
+// Explain says why a source failed, in words that are safe to store.
+func (l *Ledgers) Explain(err error) string { return l.cfg.Scrubber.Redact(err.Error()) }

@@ -76,6 +76,8 @@ func loopback(host string) bool { return host == "localhost" || net.ParseIP(host
 // Location says where a project's ledger is.
 type Location struct {
 	Database string
+	// Shared is set if the database is on the configured Dolt server.
+	Shared bool
 	// Sources are the ways to read it, best first. There are none if there is
 	// no ledger.
 	Sources []Source
@@ -83,7 +85,10 @@ type Location struct {
 
 // OnServer locates a database of the configured Dolt server.
 func (l *Ledgers) OnServer(database string) Location {
-	return Location{database, []Source{sqlSource{l, configured(l.cfg), database}}}
+	if l.cfg.Dolt.Host == "" {
+		return Location{Database: database}
+	}
+	return Location{database, true, []Source{sqlSource{l, configured(l.cfg), database}}}
 }
 
 // InFolder locates the ledger of a linked folder. It is cheap enough to call
@@ -93,6 +98,7 @@ func (l *Ledgers) InFolder(dir string) Location {
 	found := Location{Database: f.Database}
 	e, direct := f.endpoint(l.cfg)
 	if direct {
+		found.Shared = e == configured(l.cfg)
 		found.Sources = append(found.Sources, sqlSource{l, e, f.Database})
 	}
 	if f.live() {

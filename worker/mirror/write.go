@@ -1,0 +1,69 @@
+package mirror
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"maps"
+	"slices"
+
+	"bdx/activities/ledger"
+	"bdx/models/store"
+)
+
+// A transaction ends at whichever limit it meets first, so that a large ledger
+// never keeps a dispatch waiting for the store's one writer.
+const (
+	chunkIssues = 100
+	chunkBytes  = 1 << 20
+)
+
+// storeIssues makes the stored issues equal to entries, writing only those that differ.
+func (f *follower) storeIssues(ctx context.Context, entries []ledger.Entry) (err error) {
+	id := f.project.ID
+	if f.digests == nil {
+		if f.digests, err = f.Store.Read(ctx).IssueDigests(id); err != nil {
+			return err
+		}
+	}
+	digests := make(map[string]string, len(entries))
+	var chunk []store.MirroredIssue
+	size := 0
+	for i, e := range entries {
+		encoded, err := json.Marshal(e)
+		if err != nil {
+			return err
+		}
+		sum := sha256.Sum256(encoded)
+		digest := hex.EncodeToString(sum[:12])
+		if _, twice := digests[e.Issue.ID]; !twice { // redaction can make two ids one
+			digests[e.Issue.ID] = digest
+			if digest != f.digests[e.Issue.ID] {
+				chunk, size = append(chunk, store.MirroredIssue{Issue: e.Issue, Events: e.Events, Digest: digest}), size+len(encoded)
+			}
+		}
+		if len(chunk) == chunkIssues || size >= chunkBytes || len(chunk) > 0 && i == len(entries)-1 {
+			if err := f.Store.Write(ctx, func(tx *store.Tx) error { return tx.PutIssues(id, chunk...) }); err != nil {
+				return err
+			}
+			chunk, size = chunk[:0], 0
+		}
+	}
+	gone := f.digests
+	maps.DeleteFunc(gone, func(id, _ string) bool { return digests[id] != "" })
+	if err := f.deleteIssues(ctx, id, gone); err != nil {
+		return err
+	}
+	f.digests = digests
+	return f.Store.IndexIssues(ctx, id)
+}
+
+func (m *Mirror) deleteIssues(ctx context.Context, projectID string, digests map[string]string) error {
+	for ids := range slices.Chunk(slices.Collect(maps.Keys(digests)), chunkIssues) {
+		if err := m.Store.Write(ctx, func(tx *store.Tx) error { return tx.DeleteIssues(projectID, ids) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
