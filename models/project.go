@@ -59,7 +59,7 @@ type IssueCounts struct {
 type DoltHealth struct {
 	Configured bool `json:"configured"`
 	Reachable  bool `json:"reachable"`
-	// FailureKind is authentication_rejected, unreachable or unknown.
+	// FailureKind is credential_unavailable, authentication_rejected, unreachable or unknown.
 	FailureKind string `json:"failure_kind,omitempty"`
 	LatencyMS   *int64 `json:"latency_ms,omitempty"`
 }

@@ -40,6 +40,7 @@ func (s *Server) Handler() *gin.Engine {
 	api := r.Group("/api", s.authenticate, s.limitRate())
 	s.dispatchRoutes(api)
 	s.consoleRoutes(api)
+	s.catalogRoutes(api)
 	r.Any("/temporal/*path", s.authenticate, s.requireAdmin, gin.WrapH(s.TemporalUI))
 	return r
 }

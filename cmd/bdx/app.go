@@ -23,13 +23,15 @@ import (
 	"bdx/server/command"
 	"bdx/worker"
 	"bdx/worker/embedded"
+	"bdx/worker/mirror"
 )
 
 // app is the one place where bdx's parts meet. Its steps fill it in, in order.
 type app struct {
-	cfg  *config.Config
-	dirs []string // the folders named on the command line
-	out  io.Writer
+	cfg    *config.Config
+	dirs   []string // the folders named on the command line
+	unlink []string // the projects to forget
+	out    io.Writer
 
 	log        *slog.Logger
 	store      *store.Store
@@ -40,6 +42,7 @@ type app struct {
 	commands   *command.Service
 	missions   *activities.Missions
 	worker     *worker.Worker
+	mirror     *mirror.Mirror
 	server     server.Server
 	services   []func(context.Context) error // each runs until its context ends
 	onShutdown []func()                      // run last to first
@@ -55,11 +58,13 @@ func (a *app) serve(ctx context.Context) error {
 	}()
 	for _, step := range []func(context.Context) error{
 		a.openStore,
+		a.linkFolders,
 		a.listen,
 		a.startTemporal,
 		a.openProviders,
 		a.wireDispatch,
 		a.wireServer,
+		a.wireMirror,
 	} {
 		if err := step(ctx); err != nil {
 			return err
@@ -136,7 +141,6 @@ func (a *app) wireServer(context.Context) error {
 	}
 	a.server.Config, a.server.Commands, a.server.Log = a.cfg, a.commands, a.log
 	a.server.Auth = &auth.Authenticator{AdminToken: token}
-	a.server.Ready = func() bool { return true }
 	a.services = append(a.services, a.serveHTTP)
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 )
 
 func serveCommand() *cobra.Command {
+	var unlink []string
 	var demo bool
 	cmd := &cobra.Command{
 		Use:   "serve [[NAME=]DIR...]",
@@ -22,11 +23,12 @@ Each DIR is linked as a project, and stays linked on later starts.`,
 			if err != nil {
 				return err
 			}
-			a := &app{cfg: cfg, dirs: dirs, out: cmd.OutOrStdout()}
+			a := &app{cfg: cfg, dirs: dirs, unlink: unlink, out: cmd.OutOrStdout()}
 			return a.serve(cmd.Context())
 		},
 	}
 	cmd.Flags().BoolVar(&demo, "demo", false, "try bdx on a scratch project with a scripted agent; needs no key")
+	cmd.Flags().StringSliceVar(&unlink, "unlink", nil, "id of a project to forget; its folder is left alone")
 	cmd.Flags().String("listen", "", "address of the API and pages (default 127.0.0.1:8420)")
 	cmd.Flags().String("temporal-listen", "", "address of the embedded Temporal (default 127.0.0.1:7233)")
 	cmd.Flags().String("log-level", "", "debug, info, warn or error (default info)")

@@ -75,3 +75,10 @@ type Ready struct {
 type Activity struct {
 	Events []models.IssueEvent `json:"events"`
 }
+
+// ActivityQuery is the query parameters of a project's activity.
+type ActivityQuery struct {
+	IssueID string `form:"issue_id"`
+	Offset  int    `form:"offset"`
+	Limit   int    `form:"limit"`
+}

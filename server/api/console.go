@@ -4,19 +4,11 @@ import "bdx/models"
 
 // Status is the service's health as any caller may see it.
 type Status struct {
-	Mode     string         `json:"mode"`
-	Dolt     DoltStatus     `json:"dolt"`
-	StateDB  StateDB        `json:"state_db"`
-	Agents   Agents         `json:"agents"`
-	Dispatch DispatchStatus `json:"dispatch"`
-}
-
-// DoltStatus is the state of the mirrored Dolt server.
-type DoltStatus struct {
-	Configured  bool   `json:"configured"`
-	Reachable   bool   `json:"reachable"`
-	FailureKind string `json:"failure_kind,omitempty"`
-	LatencyMS   *int64 `json:"latency_ms,omitempty"`
+	Mode     string            `json:"mode"`
+	Dolt     models.DoltHealth `json:"dolt"`
+	StateDB  StateDB           `json:"state_db"`
+	Agents   Agents            `json:"agents"`
+	Dispatch DispatchStatus    `json:"dispatch"`
 }
 
 // StateDB is the state of bdx's own database.
@@ -53,9 +45,9 @@ type Console struct {
 
 // Health is the console's part of Status.
 type Health struct {
-	Dolt     DoltStatus     `json:"dolt"`
-	StateDB  StateDB        `json:"state_db"`
-	Dispatch DispatchStatus `json:"dispatch"`
+	Dolt     models.DoltHealth `json:"dolt"`
+	StateDB  StateDB           `json:"state_db"`
+	Dispatch DispatchStatus    `json:"dispatch"`
 }
 
 // Coverage says which projects can be tackled.

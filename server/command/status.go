@@ -18,6 +18,7 @@ func (s *Service) Status(ctx context.Context, by models.Caller) (api.Status, err
 	r := s.Store.Read(ctx)
 	armed, armedErr := r.Armed()
 	live, liveErr := r.CountMissions(store.MissionFilter{Live: true})
+	dolt, doltErr := r.DoltHealth()
 
 	d := api.DispatchStatus{
 		Armed:         armed,
@@ -35,7 +36,8 @@ func (s *Service) Status(ctx context.Context, by models.Caller) (api.Status, err
 	}
 	return api.Status{
 		Mode:     "server",
-		StateDB:  api.StateDB{OK: armedErr == nil && liveErr == nil},
+		Dolt:     dolt,
+		StateDB:  api.StateDB{OK: armedErr == nil && liveErr == nil && doltErr == nil},
 		Agents:   api.Agents{Active: live > 0, Count: live},
 		Dispatch: d,
 	}, nil
