@@ -1,0 +1,18 @@
+package harness
+
+import (
+	"log/slog"
+
+	"go.temporal.io/sdk/client"
+	"go.temporal.io/sdk/log"
+)
+
+// DialTemporal connects to an embedded Temporal.
+func DialTemporal(address, token string) (client.Client, error) {
+	return client.Dial(client.Options{
+		HostPort:          address,
+		Credentials:       client.NewAPIKeyStaticCredentials(token),
+		ConnectionOptions: client.ConnectionOptions{TLSDisabled: true},
+		Logger:            log.NewStructuredLogger(slog.New(slog.DiscardHandler)),
+	})
+}

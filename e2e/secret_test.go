@@ -1,0 +1,117 @@
+package e2e
+
+import (
+	"fmt"
+	"io/fs"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"go.temporal.io/api/enums/v1"
+
+	"bdx/e2e/fakerunner"
+	"bdx/e2e/harness"
+	"bdx/models"
+)
+
+// canary is valid as an id and as part of a URL, so that no check of form
+// hides a leak.
+const canary = "canary-7f3a9c1e5b2d4680-canary-e1d2c3b4"
+
+func TestEchoedSecretIsKeptNowhere(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, fakerunner.Options{Secret: canary}, "BDX_LOG_LEVEL=debug")
+	missions := r.echoCanary(t)
+
+	places := map[string]string{}
+	paths := []string{"/api/status", "/api/console", "/api/missions", "/api/projects"}
+	for _, m := range missions {
+		paths = append(paths, dispatchPath(m), dispatchPath(m)+"/turns", dispatchPath(m)+"/stream")
+		places["the history of "+m.ID] = r.history(t, m)
+	}
+	for _, path := range paths {
+		res := r.HTTP(t, http.MethodGet, path, "")
+		require.Equal(t, http.StatusOK, res.Status, path)
+		places["the answer to "+path] = fmt.Sprint(res)
+	}
+	for _, run := range r.runner.Runs() {
+		places["the prompt of "+run.ID] = run.Name + run.Prompt
+	}
+	r.Kill9() // which leaves the write-ahead logs to be read too
+	places["the log"] = r.Log()
+	files := readTree(t, r.DataDir)
+	places["the data folder"], places["the home folder"] = files, readTree(t, r.Home)
+
+	require.True(t, strings.Contains(files, "the key is"), "stored text must be searchable for this test to mean anything")
+	for place, text := range places {
+		assert.False(t, strings.Contains(text, canary), "the secret is in %s", place)
+	}
+}
+
+// echoCanary has the secret come back in every field that a runner fills in,
+// and in a user's text. It returns the missions, all finished.
+func (r *rig) echoCanary(t *testing.T) (missions []models.Record) {
+	const echo = "the key is " + canary
+	settle := func(m models.Record) {
+		missions = append(missions, r.AwaitRecord(t, m, func(m models.Record) bool { return m.Status.Final() }))
+	}
+	for _, status := range []string{"succeeded", "failed"} {
+		m := r.Dispatch(t, harness.Project, models.Request{Operation: models.OpFile, Title: echo, Notes: echo})
+		r.run(t, m, 1).Finish(fakerunner.Result{
+			Status: status, Summary: echo, Error: echo, IssueID: canary, PRURL: "https://github.com/example/" + canary + "/pull/1",
+		})
+		settle(m)
+	}
+	r.followUp(t, missions[0], echo)
+	r.finish(t, missions[0], 2, "noted")
+
+	for _, answer := range []fakerunner.Hook{
+		fakerunner.Answer(http.StatusInternalServerError, echo),
+		fakerunner.Answer(http.StatusOK, echo),
+		fakerunner.Answer(http.StatusOK, fmt.Sprintf(`{"agent_id":%q}`, canary)),
+	} {
+		r.runner.Hook(fakerunner.Launch, answer)
+		settle(r.tackle(t))
+	}
+	r.runner.Hook(fakerunner.Launch, fakerunner.Answer(http.StatusOK,
+		fmt.Sprintf(`{"agent_id":"a","run_id":%q,"agent_url":"https://runner.invalid/%[1]s"}`, canary)))
+	r.runner.Hook(fakerunner.LatestRun, fakerunner.Answer(http.StatusOK, `{"run_id":"r"}`))
+	r.runner.Hook(fakerunner.Status, fakerunner.Answer(http.StatusOK, `{"status":"succeeded"}`))
+	settle(r.tackle(t))
+	return missions
+}
+
+// history returns a finished workflow's events in wire form, in which payloads
+// are plain bytes.
+func (r *rig) history(t *testing.T, m models.Record) string {
+	r.awaitWorkflow(t, m)
+	var all []byte
+	for events := r.temporal(t).GetWorkflowHistory(t.Context(), m.ID, "", false, enums.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT); events.HasNext(); {
+		event, err := events.Next()
+		require.NoError(t, err)
+		wire, err := event.Marshal()
+		require.NoError(t, err)
+		all = append(all, wire...)
+	}
+	require.Contains(t, string(all), m.ID)
+	return string(all)
+}
+
+// readTree returns the name and content of every file under dir.
+func readTree(t *testing.T, dir string) string {
+	var all strings.Builder
+	require.NoError(t, filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || !entry.Type().IsRegular() {
+			return err
+		}
+		content, err := os.ReadFile(path)
+		all.WriteString(path)
+		all.Write(content)
+		return err
+	}))
+	return all.String()
+}
