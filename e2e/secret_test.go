@@ -11,7 +11,6 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"go.temporal.io/api/enums/v1"
 
 	"bdx/e2e/fakerunner"
 	"bdx/e2e/harness"
@@ -31,7 +30,10 @@ func TestEchoedSecretIsKeptNowhere(t *testing.T) {
 	paths := []string{"/api/status", "/api/console", "/api/missions", "/api/projects"}
 	for _, m := range missions {
 		paths = append(paths, dispatchPath(m), dispatchPath(m)+"/turns", dispatchPath(m)+"/stream")
-		places["the history of "+m.ID] = r.history(t, m)
+		wire, err := r.history(t, m).Marshal() // in which payloads are plain bytes
+		require.NoError(t, err)
+		require.Contains(t, string(wire), m.ID)
+		places["the history of "+m.ID] = string(wire)
 	}
 	for _, path := range paths {
 		res := r.HTTP(t, http.MethodGet, path, "")
@@ -83,22 +85,6 @@ func (r *rig) echoCanary(t *testing.T) (missions []models.Record) {
 	r.runner.Hook(fakerunner.Status, fakerunner.Answer(http.StatusOK, `{"status":"succeeded"}`))
 	settle(r.tackle(t))
 	return missions
-}
-
-// history returns a finished workflow's events in wire form, in which payloads
-// are plain bytes.
-func (r *rig) history(t *testing.T, m models.Record) string {
-	r.awaitWorkflow(t, m)
-	var all []byte
-	for events := r.temporal(t).GetWorkflowHistory(t.Context(), m.ID, "", false, enums.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT); events.HasNext(); {
-		event, err := events.Next()
-		require.NoError(t, err)
-		wire, err := event.Marshal()
-		require.NoError(t, err)
-		all = append(all, wire...)
-	}
-	require.Contains(t, string(all), m.ID)
-	return string(all)
 }
 
 // readTree returns the name and content of every file under dir.
