@@ -94,6 +94,7 @@ func onStage(issues int, opts fakerunner.Options, take measure, cast func(*stage
 	if s.server, err = harness.New(root); err != nil {
 		return nil, err
 	}
+	defer s.server.Close()
 	s.server.Args = []string{dir}
 	s.server.Env = append(s.server.Env, harness.WebhookEnv(s.runner, harness.Project)...)
 	// The textbook has no request budget, so bdx gets none either.

@@ -76,8 +76,6 @@ func (r *Runner) Hold(e Endpoint, at Moment) Gate {
 		case <-released:
 			serve(w, req)
 		case <-req.Context().Done():
-		case <-r.closed:
-			HangUp(w, req, nil)
 		}
 	})
 	return Gate{Reached: reached, Release: sync.OnceFunc(func() { close(released) })}

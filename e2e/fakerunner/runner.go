@@ -7,9 +7,10 @@ import (
 	"cmp"
 	"net"
 	"net/http"
-	"net/http/httptest"
 	"slices"
 	"sync"
+
+	"bdx/e2e/loopback"
 )
 
 // DefaultSecret is the shared secret unless Options gives another.
@@ -34,9 +35,9 @@ type Runner struct {
 	Secret string
 
 	opts     Options
-	server   *httptest.Server
+	server   *http.Server
+	port     *loopback.Port
 	listener net.Listener
-	closed   chan struct{}
 
 	mu       sync.Mutex
 	runs     []*Run
@@ -46,12 +47,11 @@ type Runner struct {
 	rejected int
 }
 
-// Start starts a runner on a free port.
+// Start starts a runner on a free port. Like httptest, it panics if there is none.
 func Start(opts Options) *Runner {
 	r := &Runner{
 		Secret: cmp.Or(opts.Secret, DefaultSecret),
 		opts:   opts,
-		closed: make(chan struct{}),
 		agents: map[string][]*Run{},
 		hooks:  map[Endpoint]Hook{},
 		calls:  map[Endpoint]int{},
@@ -62,41 +62,40 @@ func Start(opts Options) *Runner {
 	r.route(mux, "GET", "/agents/{agent}/runs/{run}", Status, r.status)
 	r.route(mux, "POST", "/agents/{agent}/runs", FollowUp, r.followUp)
 	r.route(mux, "POST", "/agents/{agent}/runs/{run}/cancel", Cancel, r.cancel)
-	r.server = httptest.NewServer(r.verified(mux))
-	r.listener = r.server.Listener
-	r.URL = r.server.URL + basePath
+	r.server = &http.Server{Handler: r.verified(mux)}
+	var err error
+	if r.port, err = loopback.Reserve(); err == nil {
+		err = r.Up()
+	}
+	if err != nil {
+		panic(err)
+	}
+	r.URL = "http://" + r.port.Address + basePath
 	return r
 }
 
 // Close drops held requests and stops the runner. It may be called again.
 func (r *Runner) Close() {
-	r.mu.Lock()
-	select {
-	case <-r.closed:
-	default:
-		close(r.closed)
-	}
-	r.mu.Unlock()
 	r.Down()
-	r.server.CloseClientConnections()
-	r.server.Close()
+	_ = r.server.Close() // Down has closed the listener
+	r.port.Release()
 }
 
 // Down makes the runner refuse connections. Held requests stay held.
 func (r *Runner) Down() {
 	_ = r.listener.Close() // fails only if it is down already
-	r.server.Config.SetKeepAlivesEnabled(false)
+	r.server.SetKeepAlivesEnabled(false)
 }
 
 // Up listens again at the same address after Down.
 func (r *Runner) Up() error {
-	listener, err := net.Listen("tcp", r.listener.Addr().String())
+	listener, err := net.Listen("tcp", r.port.Address)
 	if err != nil {
 		return err
 	}
 	r.listener = listener
-	r.server.Config.SetKeepAlivesEnabled(true)
-	go r.server.Config.Serve(listener) //nolint:errcheck // it ends when the listener closes
+	r.server.SetKeepAlivesEnabled(true)
+	go r.server.Serve(listener) //nolint:errcheck // it ends when the listener closes
 	return nil
 }
 

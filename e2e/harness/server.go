@@ -5,7 +5,6 @@ package harness
 import (
 	"errors"
 	"fmt"
-	"net"
 	"net/http"
 	"os"
 	"os/exec"
@@ -15,6 +14,7 @@ import (
 	"syscall"
 	"time"
 
+	"bdx/e2e/loopback"
 	"bdx/server/client"
 )
 
@@ -37,27 +37,31 @@ type Server struct {
 	TemporalToken string
 
 	bin, logPath string
+	ports        [2]*loopback.Port
 	process      *os.Process
 	exited       chan struct{}
 	exitErr      error
 }
 
-// New prepares an installation under root, an empty folder.
+// New prepares an installation under root, a scratch folder. Close it after use.
 func New(root string) (*Server, error) {
 	bin, err := Binary()
 	if err != nil {
 		return nil, err
 	}
-	addresses, err := freeAddresses(2)
-	if err != nil {
-		return nil, err
+	var ports [2]*loopback.Port
+	for i := range ports {
+		if ports[i], err = loopback.Reserve(); err != nil {
+			return nil, err
+		}
 	}
 	s := &Server{
 		Home:            filepath.Join(root, "home"),
 		DataDir:         filepath.Join(root, "data"),
-		Address:         addresses[0],
-		URL:             "http://" + addresses[0],
-		TemporalAddress: addresses[1],
+		Address:         ports[0].Address,
+		URL:             "http://" + ports[0].Address,
+		TemporalAddress: ports[1].Address,
+		ports:           ports,
 		bin:             bin,
 		logPath:         filepath.Join(root, "server.log"),
 	}
@@ -71,6 +75,14 @@ func New(root string) (*Server, error) {
 		"BDX_RATE_LIMIT_PER_MIN=0",
 	}
 	return s, os.Mkdir(s.Home, 0o700)
+}
+
+// Close kills the server and gives its ports back.
+func (s *Server) Close() {
+	s.Kill9()
+	for _, port := range s.ports {
+		port.Release()
+	}
 }
 
 // Command returns a bdx command that runs in this installation's environment.
@@ -179,18 +191,4 @@ func (s *Server) healthy() error {
 func (s *Server) token(name string) string {
 	text, _ := os.ReadFile(filepath.Join(s.DataDir, name))
 	return strings.TrimSpace(string(text))
-}
-
-// freeAddresses holds each port until it has them all, so that they differ.
-func freeAddresses(n int) ([]string, error) {
-	var addresses []string
-	for range n {
-		listener, err := net.Listen("tcp", "127.0.0.1:0")
-		if err != nil {
-			return nil, err
-		}
-		defer listener.Close()
-		addresses = append(addresses, listener.Addr().String())
-	}
-	return addresses, nil
 }

@@ -23,7 +23,7 @@ func Prepare(t testing.TB) Site {
 	server, err := New(t.TempDir())
 	require.NoError(t, err)
 	t.Cleanup(func() {
-		server.Kill9()
+		server.Close()
 		if log := server.Log(); t.Failed() {
 			t.Logf("the server's log ends:\n%s", log[max(0, len(log)-6000):])
 		}

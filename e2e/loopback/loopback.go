@@ -1,0 +1,40 @@
+// Package loopback reserves ports for servers that start late, or go down and
+// come back.
+package loopback
+
+import (
+	"errors"
+	"net"
+)
+
+// Port is a loopback port that the system hands to nobody else. It refuses
+// connections until a server listens on Address.
+type Port struct {
+	Address string
+
+	near, far net.Conn
+}
+
+// Reserve picks a free port and holds it with an idle connection, which keeps
+// the system from choosing it again but does not stand in a listener's way.
+func Reserve() (*Port, error) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return nil, err
+	}
+	defer listener.Close()
+	p := &Port{Address: listener.Addr().String()}
+	if p.far, err = net.Dial("tcp", p.Address); err != nil {
+		return nil, err
+	}
+	if p.near, err = listener.Accept(); err != nil {
+		return nil, errors.Join(err, p.far.Close())
+	}
+	return p, nil
+}
+
+// Release gives the port back.
+func (p *Port) Release() {
+	_ = p.far.Close() // fails only if it is released already
+	_ = p.near.Close()
+}
