@@ -83,7 +83,7 @@ func (r *Runner) Close() {
 
 // Down makes the runner refuse connections. Held requests stay held.
 func (r *Runner) Down() {
-	_ = r.listener.Close() // fails only if it is down already
+	loopback.Close(r.listener)
 	r.server.SetKeepAlivesEnabled(false)
 }
 

@@ -5,6 +5,7 @@ package loopback
 import (
 	"errors"
 	"net"
+	"time"
 )
 
 // Port is a loopback port that the system hands to nobody else. It refuses
@@ -22,7 +23,7 @@ func Reserve() (*Port, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer listener.Close()
+	defer Close(listener)
 	p := &Port{Address: listener.Addr().String()}
 	if p.far, err = net.Dial("tcp", p.Address); err != nil {
 		return nil, err
@@ -37,4 +38,20 @@ func Reserve() (*Port, error) {
 func (p *Port) Release() {
 	_ = p.far.Close() // fails only if it is released already
 	_ = p.near.Close()
+}
+
+// Close closes a listener and waits until it is gone: a child process that is
+// just being started holds a copy of it for a moment.
+func Close(listener net.Listener) {
+	if listener.Close() != nil {
+		return // it was closed already
+	}
+	for range 1000 {
+		conn, err := net.Dial("tcp", listener.Addr().String())
+		if err != nil {
+			return
+		}
+		_ = conn.Close()
+		time.Sleep(5 * time.Millisecond)
+	}
 }
