@@ -81,3 +81,9 @@ func TestPublicExportsLoadWhole(t *testing.T) {
 		require.Len(t, s.Entries, want)
 	}
 }
+
+func TestTimesAreReadInEachUsualForm(t *testing.T) {
+	for _, text := range []string{"2025-01-02T00:00:00Z", "2025-01-02 00:00:00", "2025-01-02 01:00:00.000+01:00", "2025-01-02T01:00:00+0100", "2025-01-02"} {
+		require.Equal(t, time.Date(2025, 1, 2, 0, 0, 0, 0, time.UTC), parseTime(text), text)
+	}
+}

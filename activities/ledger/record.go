@@ -96,7 +96,11 @@ func (r *record) checkTimes() error {
 
 // parseTime reads a time as JSON or SQL gives it, and returns zero for any other.
 func parseTime(text string) time.Time {
-	for _, layout := range []string{time.RFC3339, time.DateTime, "2006-01-02T15:04:05", time.DateOnly} {
+	if text == "" {
+		return time.Time{}
+	}
+	text = strings.Replace(text, " ", "T", 1)
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15:04:05Z0700", time.DateOnly} {
 		if t, err := time.Parse(layout, text); err == nil && t.UTC().Year() > 0 && t.UTC().Year() < 10000 {
 			return t.UTC().Truncate(time.Microsecond)
 		}
