@@ -24,6 +24,7 @@ type Missions struct {
 	Store     *store.Store
 	Providers *providers.Set
 	Commands  Commands
+	Ledgers   Ledgers
 	Maps      models.ConfiguredMaps
 	Limits    config.Dispatch
 	Scrubber  *config.Scrubber

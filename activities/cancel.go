@@ -68,7 +68,7 @@ func (a *Missions) cannotCancel(ctx context.Context, seen *models.Mission) error
 		}
 		m.CancelRequested = false
 		if m.Run.StopReason != "" {
-			m.Attention, m.WaitReason = models.AttentionStalled, m.Run.StopReason
+			m.Stall(m.Run.StopReason)
 		}
 		return remark(tx, m, "The runner does not support cancel, so the agent works on. Cancel was asked for by "+m.Run.CancelledBy+".")
 	})

@@ -71,7 +71,7 @@ func (f *follower) step(ctx context.Context) (streamed bool, err error) {
 		return false, err
 	}
 	report, err := f.provider.Status(ctx, handleOf(f.m))
-	if err == nil && report.RunID == "" && f.m.Run.ExternalID == "" && !report.Status.Final() {
+	if err == nil && report.RunID == "" && f.m.Run.ExternalID == "" && !report.Stopped() {
 		err = errNoRun
 	}
 	switch {
@@ -82,7 +82,7 @@ func (f *follower) step(ctx context.Context) (streamed bool, err error) {
 	}
 	f.silentSince, f.deniedSince = time.Time{}, time.Time{}
 
-	if report.Status.Final() {
+	if report.Stopped() {
 		// The last events must be stored before the result that follows them.
 		if _, err := f.stream(ctx); err != nil {
 			return false, err
@@ -92,41 +92,46 @@ func (f *follower) step(ctx context.Context) (streamed bool, err error) {
 	if err := f.observe(ctx, report); err != nil || !f.m.Status.Started() {
 		return false, err
 	}
-	if f.m.Run.StopReason == "" {
-		limited, cancel := context.WithDeadline(ctx, f.deadline())
+	if deadline, ok := f.deadline(); ok {
+		limited, cancel := context.WithDeadline(ctx, deadline)
 		defer cancel()
 		ctx = limited
 	}
 	return f.stream(ctx)
 }
 
-func (f *follower) deadline() time.Time { return f.m.Run.ClaimedAt.Add(f.Limits.RunLimit) }
+// deadline returns when bdx must stop the run, if that is still bdx's to do.
+func (f *follower) deadline() (time.Time, bool) {
+	return f.m.Run.ClaimedAt.Add(f.Limits.RunLimit), f.m.Run.StopReason == "" && !f.provider.Info().Local
+}
 
 // observe records what a live run's report adds, if anything, and asks for a
 // run past its time limit to be stopped.
 func (f *follower) observe(ctx context.Context, report providers.Report) error {
-	overdue := f.m.Run.StopReason == "" && !time.Now().Before(f.deadline())
+	deadline, timed := f.deadline()
+	stalled := f.clean(report.Stalled)
+	overdue := timed && !time.Now().Before(deadline)
 	begun := f.m.Status == models.Launched && report.Status == models.Running
 	named := f.m.Run.ExternalID == "" && report.RunID != ""
-	recovered := f.m.Attention == models.AttentionStalled && f.m.Run.StopReason == ""
-	if !overdue && !begun && !named && !recovered {
+	restated := f.m.WaitReason != stalled && f.m.Run.StopReason == ""
+	if !overdue && !begun && !named && !restated {
 		return nil
 	}
-	return f.write(ctx, func(_ *store.Tx, m *models.Mission) error {
+	return f.write(ctx, func(_ *store.Tx, m *models.Mission) (err error) {
+		if begun {
+			err = m.Move(models.Running)
+		}
 		if named {
 			m.Run.ExternalID = report.RunID
 		}
-		if recovered {
-			m.Attention, m.WaitReason = "", ""
+		if restated {
+			m.Stall(stalled)
 		}
 		if overdue {
 			m.Run.StopReason = fmt.Sprintf("The run passed its time limit of %v.", f.Limits.RunLimit)
 			m.RequestCancel("bdx")
 		}
-		if begun {
-			return m.Move(models.Running)
-		}
-		return nil
+		return err
 	})
 }
 
@@ -151,7 +156,7 @@ func (f *follower) unanswered(ctx context.Context, cause error) (err error) {
 		return err
 	case silent >= min(stallAfter, f.Limits.LostAfter/2) && f.m.Attention == "":
 		return f.write(ctx, func(_ *store.Tx, m *models.Mission) error {
-			m.Attention, m.WaitReason = models.AttentionStalled, f.clean(cause.Error())
+			m.Stall(f.clean(cause.Error()))
 			return nil
 		})
 	}

@@ -43,33 +43,46 @@ func (a *Missions) chooseRepository(r store.Reader, m *models.Mission) error {
 	return nil
 }
 
-// job describes the claimed attempt to its provider.
+// claimedJob describes the claimed attempt to its provider.
+func (a *Missions) claimedJob(r store.Reader, m *models.Mission) (providers.Job, error) {
+	job, err := a.job(r, m)
+	job.Key, job.ClaimedAt = fmt.Sprintf("%s-%d-%d", m.ID, m.RunNumber, m.Run.Attempt), *m.Run.ClaimedAt
+	if m.Run.ExternalID != "" { // an earlier attempt launched, and was parked
+		job.Prompt = prompt.Resume(job.Prompt)
+	}
+	return job, err
+}
+
+// job describes the latest run, whichever attempt at it this is.
 func (a *Missions) job(r store.Reader, m *models.Mission) (providers.Job, error) {
 	project, err := r.Project(m.ProjectID)
 	if err != nil && models.CodeOf(err) != models.NotFound {
 		return providers.Job{}, err
 	}
 	job := providers.Job{
-		Key:        fmt.Sprintf("%s-%d-%d", m.ID, m.RunNumber, m.Run.Attempt),
-		ClaimedAt:  *m.Run.ClaimedAt,
-		MissionID:  m.ID,
-		Name:       a.Scrubber.Clean(prompt.Name(m), 100),
-		Prompt:     m.Run.Text,
-		Project:    project,
-		Request:    m.Request,
-		Repository: m.Repository,
+		MissionID:   m.ID,
+		Name:        a.Scrubber.Clean(prompt.Name(m), 100),
+		Prompt:      m.Run.Text,
+		IssueID:     m.IssueID,
+		LedgerActor: m.LedgerActor(),
+		TimeLimit:   a.Limits.RunLimit,
+		Project:     project,
+		Request:     m.Request,
+		Repository:  m.Repository,
 	}
 	if m.AgentID != "" {
-		job.Previous, err = lastHandle(r, m)
-		return job, err
-	}
-	var issue models.Issue
-	if m.IssueID != "" {
-		// The agent reads the ledger itself, so an issue gone from the mirror
-		// costs the prompt only its quotation.
-		if issue, err = r.Issue(m.ProjectID, m.IssueID); err != nil && models.CodeOf(err) != models.NotFound {
+		if job.Previous, err = lastHandle(r, m); err != nil {
 			return job, err
 		}
+	}
+	if m.RunNumber > 1 {
+		return job, nil
+	}
+	// The agent reads the ledger itself, so an issue gone from the mirror costs
+	// the prompt only its quotation.
+	issue, err := r.Issue(m.ProjectID, m.IssueID)
+	if err != nil && models.CodeOf(err) != models.NotFound {
+		return job, err
 	}
 	text, err := prompt.For(m, project, issue)
 	job.Prompt = a.Scrubber.Redact(text)

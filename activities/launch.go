@@ -61,18 +61,15 @@ func (a *Missions) claim(tx *store.Tx, m *models.Mission) (job providers.Job, re
 		return job, 0, err
 	}
 	if hold != nil {
-		m.Attention, m.WaitReason, m.Run.UnsentSince = hold.Attention, hold.Reason, nil
-		if !hold.Until.IsZero() {
-			retryIn = max(time.Until(hold.Until), time.Millisecond)
-		}
-		return job, retryIn, nil
+		retryIn, err = hold.apply(tx, m)
+		return job, retryIn, err
 	}
 	if err := m.Move(models.Launching); err != nil {
 		return job, 0, err
 	}
 	m.Run.Attempt++
 	m.Run.ClaimedAt = new(models.Now())
-	job, err = a.job(tx.Reader, m)
+	job, err = a.claimedJob(tx.Reader, m)
 	return job, 0, err
 }
 
@@ -91,7 +88,7 @@ func start(ctx context.Context, p providers.Provider, job providers.Job) (provid
 func (a *Missions) adopt(ctx context.Context, m *models.Mission, cause error) (_ *models.Mission, retryIn time.Duration, err error) {
 	handle, lookErr := providers.Handle{}, providers.ErrUnsupported
 	if adopter, ok := a.provider(m).(providers.Adopter); ok {
-		job, err := a.job(a.Store.Read(ctx), m)
+		job, err := a.claimedJob(a.Store.Read(ctx), m)
 		if err != nil {
 			return nil, 0, err
 		}

@@ -43,6 +43,9 @@ func (a *Missions) Run(ctx context.Context, id string) (Progress, error) {
 		m, err = a.follow(ctx, m)
 		retryIn = time.Millisecond // if the run is queued again, a gate says for how long
 	}
+	if err == nil && m.WrappingUp {
+		m, err = a.wrapUp(ctx, m)
+	}
 	if err != nil && ctx.Err() != nil {
 		return Progress{}, Interrupted()
 	}

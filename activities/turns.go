@@ -36,6 +36,11 @@ func endRun(tx *store.Tx, m *models.Mission, e ending) error {
 	if err := openRun(tx, m); err != nil {
 		return err
 	}
+	if m.Status == models.Queued {
+		if err := tx.CloseApproval(m.Run.Subject()); err != nil {
+			return err
+		}
+	}
 	said := cmp.Or(e.err, e.summary)
 	switch {
 	case said != "":

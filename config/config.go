@@ -40,6 +40,14 @@ type Config struct {
 	Temporal Temporal `key:"temporal"`
 	Dolt     Dolt     `key:"dolt"`
 	Dispatch Dispatch `key:"dispatch"`
+	Agents   Agents   `key:"agents"`
+
+	// OSExec allows unsandboxed runs, each of which still needs an approval.
+	OSExec         bool          `key:"os_exec"`
+	ApprovalExpiry time.Duration `key:"approval_expiry" default:"72h" min:"1ms"`
+
+	// Projects holds each project's own settings, by project id.
+	Projects map[string]Project `key:"projects"`
 
 	// Scrubber already holds every secret above.
 	Scrubber *Scrubber

@@ -1,8 +1,6 @@
 package models
 
 import (
-	"crypto/rand"
-	"encoding/hex"
 	"fmt"
 	"regexp"
 	"time"
@@ -34,6 +32,14 @@ type Record struct {
 	GitPRURL      string `json:"git_pr_url,omitempty" gorm:"column:git_pr_url"`
 	ErrorMessage  string `json:"error_message,omitempty"`
 
+	Branch string `json:"branch,omitempty"` // where the work arrived
+	// Usage is the sum over the mission's runs.
+	Usage Usage `json:"usage,omitzero" gorm:"embedded"`
+	// IssueStatus is the issue's status in the ledger after the last run, and
+	// IssueNote what bdx did about it or left to do.
+	IssueStatus string `json:"issue_status,omitempty"`
+	IssueNote   string `json:"issue_note,omitempty"`
+
 	CreatedAt time.Time `json:"created_at"`
 	UpdatedAt time.Time `json:"updated_at"`
 }
@@ -49,6 +55,9 @@ type Mission struct {
 	Request        Request `gorm:"serializer:json"`
 	// Repository is the checkout that the first run was given, if any.
 	Repository *Repository `gorm:"serializer:json"`
+
+	// WrappingUp is set from a run's end until its issue has been seen to.
+	WrappingUp bool
 
 	RunNumber int
 	TurnSeq   int
@@ -84,6 +93,8 @@ type Run struct {
 	// StopReason is set when bdx itself stops the run, which then fails with it.
 	StopReason string
 
+	Usage Usage `gorm:"embedded"`
+
 	// Outcome and the fields after it are set when the run ends.
 	Outcome   Status
 	Attention Attention
@@ -93,6 +104,9 @@ type Run struct {
 	CreatedAt time.Time
 }
 
+// Subject names the run to an approval.
+func (r Run) Subject() string { return fmt.Sprintf("%s/%d", r.MissionID, r.Number) }
+
 var missionIDPattern = regexp.MustCompile(`^dq_[0-9a-f]{32}$`)
 
 // IsMissionID reports whether id has the form of a mission's id.
@@ -100,11 +114,9 @@ func IsMissionID(id string) bool { return missionIDPattern.MatchString(id) }
 
 // NewMission returns a queued mission with its first run.
 func NewMission(by Caller, projectID, provider string, req Request) *Mission {
-	var random [16]byte
-	rand.Read(random[:])
 	m := &Mission{
 		Record: Record{
-			ID:        "dq_" + hex.EncodeToString(random[:]),
+			ID:        NewID("dq"),
 			ProjectID: projectID,
 			Operation: req.Operation,
 			Intent:    req.Intent,
@@ -138,7 +150,7 @@ func (m *Mission) FollowUp(by Caller, text, key string) error {
 func (m *Mission) queueRun(by Caller) {
 	m.RunNumber++
 	m.Run = Run{MissionID: m.ID, Number: m.RunNumber, Actor: by.Name, ActorRole: by.Role, CreatedAt: Now()}
-	m.Status, m.Attention, m.ErrorMessage = Queued, "", ""
+	m.Status, m.Attention, m.ErrorMessage, m.WrappingUp = Queued, "", "", false
 }
 
 // RequestCancel asks for the live run to be stopped. It reports false, and
@@ -150,6 +162,14 @@ func (m *Mission) RequestCancel(by string) bool {
 	m.CancelRequested = true
 	m.Run.CancelledBy, m.Run.CancelAt = by, new(Now())
 	return true
+}
+
+// Stall marks a live run as stalled for the given reason; "" clears the mark.
+func (m *Mission) Stall(reason string) {
+	m.Attention, m.WaitReason = "", reason
+	if reason != "" {
+		m.Attention = AttentionStalled
+	}
 }
 
 // Move takes the latest run to a live status, and clears any reason to wait.
@@ -192,6 +212,7 @@ func (m *Mission) move(next Status) error {
 
 func (m *Mission) close(outcome Status, attention Attention, errorMessage string) {
 	m.Status, m.Attention, m.ErrorMessage, m.CancelRequested = outcome, attention, errorMessage, false
+	m.WrappingUp = m.AgentID != ""
 	m.Run.Outcome, m.Run.Attention, m.Run.Error, m.Run.EndedAt = outcome, attention, errorMessage, new(Now())
 }
 

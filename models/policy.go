@@ -54,6 +54,10 @@ type ProviderInfo struct {
 	// Local is set if the agents run on the worker's machine, where a linked
 	// folder serves as the project's checkout.
 	Local bool `json:"local,omitempty"`
+	// Unsandboxed says why local agents run with no sandbox, if they do.
+	Unsandboxed string `json:"unsandboxed,omitempty"`
+	// MembersLaunch is set if a member needs no admin's approval to use it.
+	MembersLaunch bool `json:"members_launch,omitempty"`
 	// Error is a code for why the provider is inactive, and Reason says so in
 	// words. Both are empty for an active one.
 	Error  string `json:"error,omitempty"`

@@ -21,6 +21,11 @@ type Project struct {
 	Ledger       LedgerState `gorm:"serializer:json"`
 }
 
+// HasWorkspace reports whether bd can write the ledger from the linked folder.
+func (p Project) HasWorkspace() bool {
+	return p.Dir != "" && (p.Ledger.Source == SourceBd || p.Ledger.Source == SourceSQL)
+}
+
 // LedgerSource says how a project's issues were read.
 type LedgerSource string
 

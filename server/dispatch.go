@@ -19,6 +19,7 @@ func (s *Server) dispatchRoutes(r *gin.RouterGroup) {
 	one := r.Group("/projects/:id/dispatch/:requestId", s.findMission)
 	one.GET("", answer(s, getRequest))
 	one.GET("/turns", answer(s, s.getTurns))
+	one.GET("/diff", answer(s, s.getDiff))
 	one.GET("/stream", s.stream)
 	one.POST("/cancel", answer(s, s.cancel))
 	one.POST("/follow-up", answer(s, s.followUp))
@@ -70,6 +71,11 @@ func getRequest(c *gin.Context) (api.RequestEnvelope, error) {
 func (s *Server) getTurns(c *gin.Context) (api.Turns, error) {
 	turns, err := s.Commands.Turns(c.Request.Context(), caller(c), c.Param("requestId"))
 	return api.Turns{Turns: turns}, err
+}
+
+func (s *Server) getDiff(c *gin.Context) (api.DiffEnvelope, error) {
+	diff, err := s.Commands.Diff(c.Request.Context(), caller(c), c.Param("requestId"))
+	return api.DiffEnvelope{Diff: diff}, err
 }
 
 func (s *Server) cancel(c *gin.Context) (api.RequestEnvelope, error) {

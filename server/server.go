@@ -41,6 +41,7 @@ func (s *Server) Handler() *gin.Engine {
 	s.dispatchRoutes(api)
 	s.consoleRoutes(api)
 	s.catalogRoutes(api)
+	s.approvalRoutes(api)
 	r.Any("/temporal/*path", s.authenticate, s.requireAdmin, gin.WrapH(s.TemporalUI))
 	return r
 }

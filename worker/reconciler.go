@@ -30,7 +30,8 @@ type reconciler struct {
 	missions *activities.Missions
 	log      *slog.Logger
 
-	nudges map[pending]nudge
+	chores []Chore
+	nudges nudges[pending]
 	// closedSince is how far back to look for workflows that closed abnormally,
 	// and handled holds the ones since then that are dealt with, by run id.
 	closedSince time.Time
@@ -40,12 +41,13 @@ type reconciler struct {
 // pending is a row waiting for the effect of a signal.
 type pending struct{ mission, signal string }
 
-type nudge struct{ first, next time.Time }
-
-func (r *reconciler) run(ctx context.Context, unfinished []models.Mission) {
-	var releasing sync.WaitGroup
-	defer releasing.Wait()
-	releasing.Go(func() { r.releaseHeld(ctx) })
+func (r *reconciler) run(ctx context.Context, unfinished []models.Record) {
+	var watchers sync.WaitGroup
+	defer watchers.Wait()
+	watchers.Go(func() { r.releaseHeld(ctx) })
+	for _, chore := range r.chores {
+		watchers.Go(func() { r.watch(ctx, chore) })
+	}
 
 	if len(unfinished) > 0 {
 		r.report(ctx, r.sweepClosed(ctx))
@@ -71,20 +73,17 @@ func (r *reconciler) sweepPending(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	now, nudges := time.Now(), make(map[pending]nudge, len(rows))
+	records := make(map[pending]models.Record, len(rows))
+	var keys []pending
 	for _, m := range rows {
-		key := pending{m.ID, signalFor(m)}
-		n, seen := r.nudges[key]
-		switch {
-		case !seen || r.waker.waking(m.ID):
-			n = nudge{first: now, next: now}
-		case now.After(n.next):
-			r.waker.Signal(m, key.signal)
-			n.next = now.Add(min(now.Sub(n.first), maxNudgeGap))
+		if !r.waker.waking(m.ID) {
+			key := pending{m.ID, signalFor(m)}
+			keys, records[key] = append(keys, key), m
 		}
-		nudges[key] = n
 	}
-	r.nudges = nudges
+	for _, key := range r.nudges.of(keys, sweepEvery/2) {
+		r.waker.Signal(records[key], key.signal)
+	}
 	return nil
 }
 
@@ -119,10 +118,6 @@ func (r *reconciler) whileLive(ctx context.Context, check func(live int) error) 
 		err = check(live)
 	}
 	r.report(ctx, err)
-}
-
-func (r *reconciler) live(ctx context.Context) ([]models.Mission, error) {
-	return r.missions.Store.Read(ctx).Missions(store.MissionFilter{Live: true})
 }
 
 func (r *reconciler) report(ctx context.Context, err error) {

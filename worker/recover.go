@@ -26,7 +26,7 @@ const (
 // Failing their orphaned activities makes Temporal retry them now and not at
 // their timeouts, which is safe because no other worker can be running them.
 // Where there is nothing to fail, the workflow is woken or started afresh.
-func (r *reconciler) resume(ctx context.Context, unfinished []models.Mission) {
+func (r *reconciler) resume(ctx context.Context, unfinished []models.Record) {
 	var g errgroup.Group
 	g.SetLimit(lanes)
 	for _, m := range unfinished {
@@ -37,7 +37,7 @@ func (r *reconciler) resume(ctx context.Context, unfinished []models.Mission) {
 			if fail(models.RunActivityID) && (!m.CancelRequested || fail(models.CancelActivityID)) {
 				return nil
 			}
-			return r.waker.signal(ctx, m.Record, signalFor(m.Record))
+			return r.waker.signal(ctx, m, signalFor(m))
 		})
 	}
 	r.report(ctx, g.Wait())
@@ -95,10 +95,10 @@ func (r *reconciler) restartMissing(ctx context.Context, live int) error {
 	}); err != nil {
 		return err
 	}
-	missions, err := r.live(ctx)
+	missions, err := r.missions.Store.Read(ctx).UnfinishedMissions()
 	for _, m := range missions {
 		if !running[m.ID] && time.Since(m.UpdatedAt) > auditEvery && !r.waker.waking(m.ID) {
-			r.waker.Signal(m.Record, signalFor(m.Record))
+			r.waker.Signal(m, signalFor(m))
 		}
 	}
 	return err

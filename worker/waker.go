@@ -35,7 +35,7 @@ type Waker struct {
 	starts, signals chan struct{}
 
 	mu      sync.Mutex
-	backlog map[string]int // by mission id
+	backlog map[string]int // by workflow id
 }
 
 // NewWaker returns a Waker. Given the worker's own client, its starts are
@@ -60,6 +60,21 @@ func (w *Waker) Start(m models.Record) {
 // Signal signals a mission's workflow, starting it if it is not running.
 func (w *Waker) Signal(m models.Record, name string) {
 	w.inBackground(w.signals, m.ID, func(ctx context.Context) error { return w.signal(ctx, m, name) })
+}
+
+// Wake starts the workflow with the given id unless it is running, and sends
+// it the signal unless that is "".
+func (w *Waker) Wake(workflow, id, signal string) {
+	options := client.StartWorkflowOptions{ID: id, TaskQueue: models.TaskQueue, WorkflowTaskTimeout: workflowTaskTimeout}
+	w.inBackground(w.signals, id, func(ctx context.Context) (err error) {
+		if signal == "" {
+			options.EnableEagerStart = true
+			_, err = w.client.ExecuteWorkflow(ctx, options, workflow)
+		} else {
+			_, err = w.client.SignalWithStartWorkflow(ctx, id, signal, nil, options, workflow)
+		}
+		return err
+	})
 }
 
 // Call runs a short workflow to its end, and decodes its result into out, which
@@ -91,7 +106,7 @@ func (w *Waker) inBackground(lane chan struct{}, id string, call func(context.Co
 		lane <- struct{}{}
 		ctx, cancel := context.WithTimeout(context.Background(), callTimeout)
 		if err := call(ctx); err != nil {
-			w.log.Warn("a workflow could not be woken, and will be tried again", "mission", id, "error", err)
+			w.log.Warn("a workflow could not be woken, and will be tried again", "workflow", id, "error", err)
 		}
 		cancel()
 		<-lane

@@ -52,7 +52,7 @@ func New(c client.Client, waker *Waker, missions *activities.Missions, log *slog
 // Run works until ctx ends, and returns once launches in progress are
 // recorded. It calls started when it is taking tasks.
 func (w *Worker) Run(ctx context.Context, started func()) error {
-	unfinished, err := w.reconciler.live(ctx)
+	unfinished, err := w.missions.Store.Read(ctx).UnfinishedMissions()
 	if err != nil {
 		return err
 	}

@@ -45,6 +45,12 @@ func For(m *models.Mission, project models.Project, issue models.Issue) (string,
 	return b.String(), err
 }
 
+// Resume returns the prompt that takes up a parked run. It repeats the run's
+// own, which the agent may never have got to read.
+func Resume(original string) string {
+	return "A limit stopped you, and has now lifted. Carry on from where you were, without redoing what is done. You were asked this:\n\n" + original
+}
+
 // Name returns a one-line title for a mission's agent.
 func Name(m *models.Mission) string {
 	verb := strings.ToUpper(string(m.Operation[:1])) + string(m.Operation[1:])

@@ -56,6 +56,12 @@ type Budgeted interface {
 	RequestsPerSecond() int
 }
 
+// Previewer says, for an approval, what Launch or FollowUp would run for the
+// job besides its prompt. It must be quick, and ignore Key and ClaimedAt.
+type Previewer interface {
+	Preview(job Job) string
+}
+
 // Emit stores a batch of events together with the cursor that follows them.
 type Emit func(events []models.Event, cursor string) error
 
@@ -81,6 +87,14 @@ type Job struct {
 	Name      string // a short title, at most 100 characters
 	Prompt    string
 
+	// IssueID is the issue's id as the ledger spells it, if there is one, and
+	// LedgerActor the name under which the agent is told to write there.
+	IssueID     string
+	LedgerActor string
+	// TimeLimit is enforced by a local provider itself, which can leave out the
+	// time that the machine sleeps. bdx enforces it on the others.
+	TimeLimit time.Duration
+
 	Project    models.Project
 	Request    models.Request
 	Repository *models.Repository // nil if the project is not mapped
@@ -99,8 +113,13 @@ type Handle struct {
 // Report is the state of a run. bdx cleans and validates every field before
 // it is stored.
 type Report struct {
-	// Status is Launched while the agent has yet to begin, then Running, then final.
+	// Status is Launched while the agent has yet to begin, then Running, then
+	// final; or Queued if it stopped at a usage limit, to be followed up later.
 	Status models.Status
+	// ResumeAt is when that limit lifts, if the provider knows.
+	ResumeAt time.Time
+	// Stalled says why a live run needs looking at, while it does.
+	Stalled string
 	// RunID supplies the id that the Handle lacked.
 	RunID string
 
@@ -109,4 +128,13 @@ type Report struct {
 	DurationMS *int64
 	PRURL      string
 	IssueID    string // what a File run created
+	// Question is set if the agent waits for an answer, marker or no marker.
+	Question bool
+	// Usage is what this run consumed, without the runs before it.
+	Usage models.Usage
+	// Diff is the mission's work so far, if any has arrived on a branch.
+	Diff *models.Diff
 }
+
+// Stopped reports whether the agent is no longer at work.
+func (r Report) Stopped() bool { return r.Status.Final() || r.Status == models.Queued }

@@ -128,7 +128,14 @@ func (a *app) wireDispatch(context.Context) error {
 	a.missions = &activities.Missions{
 		Store: a.store, Providers: &a.providers, Commands: a.commands, Maps: maps,
 		Limits: a.cfg.Dispatch, Scrubber: a.cfg.Scrubber, Log: a.log,
-		Gates: []activities.Gate{activities.PolicyGate},
+		Ledgers: ledgers{a.mirror, a.cfg},
+	}
+	a.missions.Gates = []activities.Gate{
+		activities.PolicyGate,
+		a.missions.ApprovalGate(a.cfg.OSExec, a.cfg.ApprovalExpiry),
+		activities.UsageLimitGate,
+		activities.WrapUpGate,
+		activities.CapacityGate(&a.providers, a.cfg), // last, so that only runs which could launch queue for a place
 	}
 	a.worker = worker.New(a.temporal, a.waker, a.missions, a.log)
 	return nil

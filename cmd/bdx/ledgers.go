@@ -7,6 +7,7 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"bdx/activities/ledger"
+	"bdx/config"
 	"bdx/models"
 	"bdx/worker/mirror"
 	"bdx/workflows"
@@ -30,4 +31,14 @@ func (a *app) wireMirror(context.Context) error {
 	a.server.Ready = a.mirror.Loaded
 	a.services = append(a.services, a.mirror.Run)
 	return nil
+}
+
+// ledgers gives activities the mirror to read and the workspaces to write.
+type ledgers struct {
+	*mirror.Mirror
+	cfg *config.Config
+}
+
+func (l ledgers) Release(ctx context.Context, project models.Project, issueID, actor string) error {
+	return ledger.NewWorkspace(l.cfg, project.Dir).Release(ctx, issueID, actor)
 }

@@ -83,20 +83,18 @@ func (r Reader) CountMissions(f MissionFilter) (int, error) {
 }
 
 // PendingMissions returns, oldest first, the missions that wait for their
-// workflow to act: a run to launch or a cancel to carry out.
+// workflow to act: a run to launch, a cancel to carry out or an issue to see to.
 func (r Reader) PendingMissions() ([]models.Record, error) {
 	return find[models.Record](r.db.Raw(`
 		SELECT * FROM missions WHERE status = 'queued' AND wait_reason = ''
 		UNION SELECT * FROM missions WHERE cancel_requested
+		UNION SELECT * FROM missions WHERE wrapping_up
 		ORDER BY created_at`))
 }
 
-// HeldMissions returns, oldest first, the ids of the queued missions that
-// something has kept from launching.
-func (r Reader) HeldMissions() ([]string, error) {
-	var ids []string
-	err := r.db.Model(&models.Mission{}).Where("status = 'queued' AND wait_reason <> ''").Order("created_at").Pluck("id", &ids).Error
-	return ids, err
+// UnfinishedMissions returns the missions whose workflows should be running.
+func (r Reader) UnfinishedMissions() ([]models.Record, error) {
+	return find[models.Record](r.db.Raw("SELECT * FROM missions WHERE " + isLive + " UNION SELECT * FROM missions WHERE wrapping_up"))
 }
 
 // CreateMission stores a new mission and its first run. It returns Conflict if
@@ -144,12 +142,27 @@ func (tx *Tx) UpdateMission(id string, change func(*Tx, *models.Mission) error) 
 		m.UpdatedAt = models.Now()
 		tx.Notify(TopicMissions)
 	}
-	if m.Status != before.Status && (m.Status.Final() || m.Status == models.Queued) {
+	if m.Status != before.Status && !m.Status.Started() || m.Attention != before.Attention || m.WrappingUp != before.WrappingUp {
 		tx.Notify(TopicAdmission)
 	}
 	tx.Notify(MissionTopic(id))
-	return m, tx.db.Select("*").Omit(fixedColumns...).UpdateColumns(m).Error
+	if err := tx.db.Select("*").Omit(fixedColumns...).UpdateColumns(m).Error; err != nil {
+		return nil, err
+	}
+	for _, observe := range tx.observers {
+		if err := observe(tx, &before, m); err != nil {
+			return nil, err
+		}
+	}
+	return m, nil
 }
+
+// Observer writes what must be committed together with a change to a mission,
+// such as an alert. It must not alter the mission.
+type Observer func(tx *Tx, before, after *models.Mission) error
+
+// Observe adds an observer of every UpdateMission. Call it before any is made.
+func (s *Store) Observe(o Observer) { s.observers = append(s.observers, o) }
 
 // fixedColumns never change; leaving them out of an update spares their indexes.
 var fixedColumns = []string{"id", "project_id", "idempotency_key", "request", "created_at"}

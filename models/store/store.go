@@ -23,7 +23,9 @@ type Store struct {
 	readers *gorm.DB
 	writer  *gorm.DB
 	feed    feed
-	indexes sync.Map // project id to *issueIndex
+
+	observers []Observer
+	indexes   sync.Map // project id to *issueIndex
 
 	writes  chan *write
 	closing chan struct{}

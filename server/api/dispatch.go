@@ -32,6 +32,11 @@ type Turns struct {
 	Turns []models.Turn `json:"turns"`
 }
 
+// DiffEnvelope is a mission's work.
+type DiffEnvelope struct {
+	Diff models.Diff `json:"diff"`
+}
+
 // Mission is a row of the mission list.
 type Mission struct {
 	models.Record

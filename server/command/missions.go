@@ -61,6 +61,14 @@ func (s *Service) Turns(ctx context.Context, by models.Caller, id string) ([]mod
 	return s.Store.Read(ctx).Turns(id)
 }
 
+// Diff returns the work on a mission's branch, or NotFound if there is none.
+func (s *Service) Diff(ctx context.Context, by models.Caller, id string) (models.Diff, error) {
+	if _, err := s.mission(ctx, by, models.RoleReader, id); err != nil {
+		return models.Diff{}, err
+	}
+	return s.Store.Read(ctx).Diff(id)
+}
+
 // Watch gives emit a mission's events that come after seq, as they are stored,
 // and returns nil once the mission is over and all are delivered. It calls emit
 // with no events at first if there are none, and now and then while it waits.

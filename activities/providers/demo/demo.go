@@ -36,7 +36,7 @@ func New(projectDir, runsDir string, pace time.Duration) *Provider {
 
 // Info describes the provider.
 func (*Provider) Info() models.ProviderInfo {
-	return models.ProviderInfo{ID: ID, Label: "Scripted demo agent", Local: true}
+	return models.ProviderInfo{ID: ID, Label: "Scripted demo agent", Local: true, MembersLaunch: true}
 }
 
 // Launch starts the script for job's request. Repeating it starts nothing new.

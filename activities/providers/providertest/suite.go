@@ -169,13 +169,16 @@ func (s *suite) job(script Script) providers.Job {
 	req := models.Request{Operation: models.OpTackle, IssueID: "app-1", IdempotencyKey: rand.Text()}
 	m := models.NewMission(models.Operator, "app", "", req)
 	job := providers.Job{
-		Key:       fmt.Sprintf("%s-1-1", m.ID),
-		ClaimedAt: time.Now().Add(-time.Hour),
-		MissionID: m.ID,
-		Name:      "Tackle app-1",
-		Prompt:    "Do the work.",
-		Project:   models.Project{ID: "app", Name: "app"},
-		Request:   req,
+		Key:         fmt.Sprintf("%s-1-1", m.ID),
+		ClaimedAt:   time.Now().Add(-time.Hour),
+		MissionID:   m.ID,
+		Name:        "Tackle app-1",
+		Prompt:      "Do the work.",
+		IssueID:     req.IssueID,
+		LedgerActor: m.LedgerActor(),
+		TimeLimit:   time.Hour,
+		Project:     models.Project{ID: "app", Name: "app"},
+		Request:     req,
 	}
 	s.Arrange(&job, script)
 	return job

@@ -42,7 +42,7 @@ func New(cfg config.Webhook) (*Provider, error) {
 
 // Info implements providers.Provider.
 func (p *Provider) Info() models.ProviderInfo {
-	return models.ProviderInfo{ID: ID, Label: "Webhook agent runner"}
+	return models.ProviderInfo{ID: ID, Label: "Webhook agent runner", MembersLaunch: true}
 }
 
 // RequestsPerSecond implements providers.Budgeted.

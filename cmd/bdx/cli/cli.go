@@ -21,6 +21,7 @@ func Commands() []*cobra.Command {
 		fileCommand(), tackleCommand(), commentCommand(), discussCommand(),
 		listCommand(), showCommand(), logsCommand(),
 		replyCommand(), cancelCommand(), retryCommand(),
+		approvalsCommand(), decideCommand("approve", "Let what waits for approval run"), decideCommand("deny", "Refuse what waits for approval"),
 		issuesCommand(), readyCommand(), projectsCommand(),
 		statusCommand(), armCommand(), disarmCommand(), allowCommand(), mapCommand(), providerCommand(),
 	}

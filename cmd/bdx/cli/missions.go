@@ -66,13 +66,16 @@ func showCommand() *cobra.Command {
 			s.field("took", (time.Duration(*m.DurationMS) * time.Millisecond).Round(100*time.Millisecond).String())
 		}
 		s.field("waiting", m.WaitReason)
+		s.field("usage", m.Usage.String())
+		s.field("branch", m.Branch)
 		s.field("PR", m.GitPRURL)
+		s.field("issue", strings.TrimSuffix(strings.TrimPrefix(m.IssueStatus+"; "+m.IssueNote, "; "), "; "))
 		s.field("error", m.ErrorMessage)
 		for _, turn := range turns {
 			s.section(fmt.Sprintf("%s, %s ago", turn.Role, age(turn.CreatedAt)), turn.Text)
 		}
 		s.nextStep(m.Record)
-		return nil
+		return s.showApproval(ctx, m.Record)
 	})
 }
 

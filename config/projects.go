@@ -1,0 +1,7 @@
+package config
+
+// Project holds one project's own settings, under projects.ID in the file.
+type Project struct {
+	// MaxAgents overrides Agents.MaxPerProject unless it is 0.
+	MaxAgents int `key:"max_agents" min:"0"`
+}
