@@ -1,6 +1,7 @@
 package activities
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -26,10 +27,11 @@ var errNoRun = errors.New("the agent has not begun a run")
 // follower follows one run until it ends or is queued again.
 type follower struct {
 	*Missions
-	m        *models.Mission
-	provider providers.Provider
-	streamer providers.Streamer // nil if there are no live events
-	pacer    *pacer
+	m         *models.Mission
+	provider  providers.Provider
+	streamer  providers.Streamer // nil if there are no live events
+	pacer     *pacer
+	selfTimed bool // as the last report said
 
 	quietSince  time.Time // the launch or the last cancel; polls slow down from there
 	silentSince time.Time // the first of an unbroken series of failed polls
@@ -80,7 +82,7 @@ func (f *follower) step(ctx context.Context) (streamed bool, err error) {
 	case err != nil:
 		return false, f.unanswered(ctx, err)
 	}
-	f.silentSince, f.deniedSince = time.Time{}, time.Time{}
+	f.silentSince, f.deniedSince, f.selfTimed = time.Time{}, time.Time{}, report.SelfTimed
 
 	if report.Stopped() {
 		// The last events must be stored before the result that follows them.
@@ -102,7 +104,7 @@ func (f *follower) step(ctx context.Context) (streamed bool, err error) {
 
 // deadline returns when bdx must stop the run, if that is still bdx's to do.
 func (f *follower) deadline() (time.Time, bool) {
-	return f.m.Run.ClaimedAt.Add(f.Limits.RunLimit), f.m.Run.StopReason == "" && !f.provider.Info().Local
+	return f.m.Run.ClaimedAt.Add(f.Limits.RunLimit), f.m.Run.StopReason == "" && !f.provider.Info().Local && !f.selfTimed
 }
 
 // observe records what a live run's report adds, if anything, and asks for a
@@ -126,6 +128,7 @@ func (f *follower) observe(ctx context.Context, report providers.Report) error {
 		}
 		if restated {
 			m.Stall(stalled)
+			m.Attention = cmp.Or(report.Waiting, m.Attention)
 		}
 		if overdue {
 			m.Run.StopReason = fmt.Sprintf("The run passed its time limit of %v.", f.Limits.RunLimit)

@@ -75,7 +75,7 @@ func (a *Missions) job(r store.Reader, m *models.Mission) (providers.Job, error)
 			return job, err
 		}
 	}
-	if m.RunNumber > 1 {
+	if m.Run.Text != "" {
 		return job, nil
 	}
 	// The agent reads the ledger itself, so an issue gone from the mirror costs

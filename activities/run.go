@@ -72,8 +72,12 @@ func classify(err error) error {
 	return err
 }
 
-// heartbeat tells Temporal that the activity is alive, until ctx ends.
+// heartbeat tells Temporal that the activity is alive, until ctx ends. Under
+// `bdx runner` there is no Temporal to tell.
 func heartbeat(ctx context.Context) {
+	if !activity.IsActivity(ctx) {
+		return
+	}
 	timeout := activity.GetInfo(ctx).HeartbeatTimeout
 	if timeout <= 0 {
 		return

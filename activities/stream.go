@@ -39,7 +39,8 @@ func (f *follower) stream(ctx context.Context) (held bool, err error) {
 	case err != nil && ctx.Err() == nil:
 		f.Log.Debug("live events broke off", "mission", f.m.ID, "error", err)
 	}
-	return err == nil, nil
+	_, polled := f.streamer.(providers.Poller)
+	return err == nil && !polled, nil
 }
 
 // storeEvents commits a batch with its cursor, so that after a crash no event

@@ -41,6 +41,7 @@ type Config struct {
 	Dolt     Dolt     `key:"dolt"`
 	Dispatch Dispatch `key:"dispatch"`
 	Agents   Agents   `key:"agents"`
+	Runner   Runner   `key:"runner"`
 
 	// OSExec allows unsandboxed runs, each of which still needs an approval.
 	OSExec         bool          `key:"os_exec"`
@@ -73,6 +74,7 @@ type Dispatch struct {
 	// Provider lists the enabled providers in lower case, the default first.
 	Provider       []string      `key:"provider" oneof:"webhook claude codex acp devin none"`
 	Webhook        Webhook       `key:"webhook"`
+	Devin          Devin         `key:"devin"`
 	RunLimit       time.Duration `key:"run_limit" default:"4h" min:"1ms"`
 	LaunchPatience time.Duration `key:"launch_patience" default:"1m" min:"1ms"`
 	LostAfter      time.Duration `key:"lost_after" default:"15m" min:"1ms"`

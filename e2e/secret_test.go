@@ -2,10 +2,7 @@ package e2e
 
 import (
 	"fmt"
-	"io/fs"
 	"net/http"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -45,8 +42,8 @@ func TestEchoedSecretIsKeptNowhere(t *testing.T) {
 	}
 	r.Kill9() // which leaves the write-ahead logs to be read too
 	places["the log"] = r.Log()
-	files := readTree(t, r.DataDir)
-	places["the data folder"], places["the home folder"] = files, readTree(t, r.Home)
+	files := harness.ReadTree(t, r.DataDir)
+	places["the data folder"], places["the home folder"] = files, harness.ReadTree(t, r.Home)
 
 	require.True(t, strings.Contains(files, "the key is"), "stored text must be searchable for this test to mean anything")
 	for place, text := range places {
@@ -85,19 +82,4 @@ func (r *rig) echoCanary(t *testing.T) (missions []models.Record) {
 	r.runner.Hook(fakerunner.Status, fakerunner.Answer(http.StatusOK, `{"status":"succeeded"}`))
 	settle(r.tackle(t))
 	return missions
-}
-
-// readTree returns the name and content of every file under dir.
-func readTree(t *testing.T, dir string) string {
-	var all strings.Builder
-	require.NoError(t, filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || !entry.Type().IsRegular() {
-			return err
-		}
-		content, err := os.ReadFile(path)
-		all.WriteString(path)
-		all.Write(content)
-		return err
-	}))
-	return all.String()
 }

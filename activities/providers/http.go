@@ -65,6 +65,8 @@ type Call struct {
 	Reply       any // receives the JSON answer, unless nil
 	// Sign adds credentials, given the encoded body.
 	Sign func(req *http.Request, body []byte)
+	// Answered, if set, sees the status and headers of any answer.
+	Answered func(*http.Response)
 }
 
 // Call sends a request. A failure before it had a connection wraps ErrNotSent,
@@ -88,6 +90,9 @@ func (c *HTTPClient) Call(ctx context.Context, call Call) error {
 		return brokenOff(err)
 	}
 	defer resp.Body.Close()
+	if call.Answered != nil {
+		call.Answered(resp)
+	}
 	raw, err := io.ReadAll(io.LimitReader(resp.Body, maxReply+1))
 	switch {
 	case resp.StatusCode/100 != 2:

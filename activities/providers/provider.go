@@ -50,6 +50,18 @@ type Streamer interface {
 	Stream(ctx context.Context, h Handle, cursor string, emit Emit) error
 }
 
+// Poller is a Streamer that returns as soon as it has delivered what there is,
+// so that calls to it are paced like polls.
+type Poller interface {
+	PollsEvents()
+}
+
+// Negotiator is a Streamer that has live events only if its back end turns out
+// to offer them.
+type Negotiator interface {
+	OffersEvents() bool
+}
+
 // Budgeted is a provider that must not be asked for Status more often than
 // this, across all its runs.
 type Budgeted interface {
@@ -120,6 +132,12 @@ type Report struct {
 	ResumeAt time.Time
 	// Stalled says why a live run needs looking at, while it does.
 	Stalled string
+	// Waiting takes the place of AttentionStalled when the back end itself holds
+	// the run, for capacity or at a usage limit, and will go on unasked.
+	Waiting models.Attention
+	// SelfTimed is set if the back end enforces a time limit of its own, which
+	// leaves such waits out.
+	SelfTimed bool
 	// RunID supplies the id that the Handle lacked.
 	RunID string
 

@@ -37,10 +37,19 @@ func (s *Set) Get(id string) (Provider, bool) {
 // Infos describes every provider in the set, active or not.
 func (s *Set) Infos() []models.ProviderInfo { return s.infos }
 
+// LiveEvents reports whether a provider has live events, as far as is known by now.
+func (s *Set) LiveEvents(id string) bool {
+	p, ok := s.Get(id)
+	return ok && Describe(p).Capabilities.LiveEvents
+}
+
 // Describe returns p's Info with the capabilities that its methods give it.
 func Describe(p Provider) models.ProviderInfo {
 	info := p.Info()
 	_, info.Capabilities.LiveEvents = p.(Streamer)
+	if negotiator, ok := p.(Negotiator); ok {
+		info.Capabilities.LiveEvents = negotiator.OffersEvents()
+	}
 	_, info.Capabilities.FollowUp = p.(FollowUpper)
 	_, info.Capabilities.Cancel = p.(Canceller)
 	return info

@@ -124,6 +124,7 @@ func (a *app) wireDispatch(context.Context) error {
 	a.waker = worker.NewWaker(a.temporal, a.log)
 	a.commands = &command.Service{
 		Store: a.store, Workflows: a.waker, Providers: a.providers.Infos(), Maps: maps, Scrubber: a.cfg.Scrubber,
+		LiveEvents: a.providers.LiveEvents,
 	}
 	a.missions = &activities.Missions{
 		Store: a.store, Providers: &a.providers, Commands: a.commands, Maps: maps,

@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"bdx/activities/providers"
+	"bdx/activities/providers/devin"
 	"bdx/activities/providers/webhook"
 )
 
@@ -30,8 +31,11 @@ func (a *app) openProviders(context.Context) error {
 }
 
 func (a *app) openProvider(id string) (providers.Provider, error) {
-	if id == webhook.ID {
+	switch id {
+	case webhook.ID:
 		return webhook.New(a.cfg.Dispatch.Webhook)
+	case devin.ID:
+		return devin.New(a.cfg.Dispatch.Devin)
 	}
 	return nil, &providers.InactiveError{ID: id, Code: "invalid", Reason: "this build has no such provider"}
 }

@@ -29,6 +29,8 @@ type Service struct {
 	Workflows Workflows
 	// Providers are the configured providers, the default first.
 	Providers []models.ProviderInfo
-	Maps      models.ConfiguredMaps
-	Scrubber  *config.Scrubber
+	// LiveEvents, if set, has the latest word on that ability of a provider.
+	LiveEvents func(providerID string) bool
+	Maps       models.ConfiguredMaps
+	Scrubber   *config.Scrubber
 }

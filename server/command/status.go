@@ -27,8 +27,13 @@ func (s *Service) Status(ctx context.Context, by models.Caller) (api.Status, err
 	}
 	d.Enabled = d.Armed && d.KeyConfigured
 	d.ViewerCanLaunch = d.Enabled && by.Role >= models.RoleMember
-	if len(s.Providers) > 0 {
-		first := s.Providers[0]
+	if s.LiveEvents != nil {
+		for i, p := range d.Providers {
+			d.Providers[i].Capabilities.LiveEvents = s.LiveEvents(p.ID)
+		}
+	}
+	if len(d.Providers) > 0 {
+		first := d.Providers[0]
 		d.Provider, d.ProviderError = first.ID, first.Error
 		if first.Active() {
 			d.Capabilities = &first.Capabilities
