@@ -2,12 +2,16 @@ package main
 
 import (
 	"context"
+	"database/sql"
+	"flag"
 	"fmt"
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"time"
 
+	_ "github.com/mattn/go-sqlite3" // the textbook's database
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/worker"
 	"go.temporal.io/sdk/workflow"
@@ -24,19 +28,35 @@ const (
 	textbookQueue = "textbook"
 
 	// These make this command the textbook's worker.
-	workerVariable = "BDX_TEST_WORKER_OF" // Temporal's address
-	tokenVariable  = "BDX_TEST_WORKER_TOKEN"
-	runnerVariable = "BDX_TEST_WORKER_RUNNER"
+	workerVariable   = "BDX_TEST_WORKER_OF" // Temporal's address
+	tokenVariable    = "BDX_TEST_WORKER_TOKEN"
+	runnerVariable   = "BDX_TEST_WORKER_RUNNER"
+	databaseVariable = "BDX_TEST_WORKER_DATABASE"
 )
 
+var bareTextbook = flag.Bool("bare", false, "compare with a textbook workflow that stores nothing")
+
 // textbookMission is a mission as Temporal's tutorials would have it: an
-// activity to launch, then an activity and a timer for each poll. It polls at
-// the pace that bdx does, and stores nothing outside its history.
-func textbookMission(ctx workflow.Context, issue string) error {
+// activity to launch, then an activity and a timer for each poll, at the pace
+// that bdx polls. Unless it is bare, it also keeps the mission's status in a
+// database, through an activity for each change.
+func textbookMission(ctx workflow.Context, issue string, bare bool) error {
 	ctx = workflow.WithActivityOptions(ctx, workflow.ActivityOptions{StartToCloseTimeout: providers.RequestTimeout})
+	record := func(status models.Status) error {
+		if bare {
+			return nil
+		}
+		return workflow.ExecuteActivity(ctx, (*runnerActivities).Record, issue, status).Get(ctx, nil)
+	}
+	if err := record(models.Launching); err != nil {
+		return err
+	}
 	var handle providers.Handle
 	job := providers.Job{Name: issue, Prompt: "Tackle " + issue}
 	if err := workflow.ExecuteActivity(ctx, (*runnerActivities).Launch, job).Get(ctx, &handle); err != nil {
+		return err
+	}
+	if err := record(models.Launched); err != nil {
 		return err
 	}
 	for slept := time.Duration(0); ; {
@@ -46,7 +66,7 @@ func textbookMission(ctx workflow.Context, issue string) error {
 		}
 		switch {
 		case report.Status == models.Succeeded:
-			return nil
+			return record(report.Status)
 		case report.Status.Final():
 			return fmt.Errorf("the run ended %s", report.Status)
 		}
@@ -59,7 +79,15 @@ func textbookMission(ctx workflow.Context, issue string) error {
 }
 
 // runnerActivities reach the runner through the same client as bdx.
-type runnerActivities struct{ runner providers.Provider }
+type runnerActivities struct {
+	runner providers.Provider
+	db     *sql.DB
+}
+
+func (a *runnerActivities) Record(ctx context.Context, issue string, status models.Status) error {
+	_, err := a.db.ExecContext(ctx, "INSERT OR REPLACE INTO missions VALUES (?, ?)", issue, status)
+	return err
+}
 
 func (a *runnerActivities) Launch(ctx context.Context, job providers.Job) (providers.Handle, error) {
 	return a.runner.Launch(ctx, job)
@@ -79,9 +107,17 @@ func runTextbookWorker() error {
 	if err != nil {
 		return err
 	}
+	db, err := sql.Open("sqlite3", os.Getenv(databaseVariable)+"?_journal_mode=WAL&_synchronous=FULL")
+	if err != nil {
+		return err
+	}
+	db.SetMaxOpenConns(1)
+	if _, err := db.Exec("CREATE TABLE IF NOT EXISTS missions (issue TEXT PRIMARY KEY, status TEXT)"); err != nil {
+		return err
+	}
 	w := worker.New(temporal, textbookQueue, worker.Options{})
 	w.RegisterWorkflow(textbookMission)
-	w.RegisterActivity(&runnerActivities{runner})
+	w.RegisterActivity(&runnerActivities{runner, db})
 	if err := w.Start(); err != nil {
 		return err
 	}
@@ -110,6 +146,7 @@ func (t *textbook) start() error {
 		workerVariable + "=" + t.server.TemporalAddress,
 		tokenVariable + "=" + t.server.TemporalToken,
 		runnerVariable + "=" + t.runner.URL,
+		databaseVariable + "=" + filepath.Join(t.server.Home, "textbook.db"),
 	}
 	if _, err := cmd.StdinPipe(); err != nil {
 		return err
@@ -133,6 +170,6 @@ func (t *textbook) kill9() {
 func (t *textbook) pids() []int { return append(t.stage.pids(), t.worker.Process.Pid) }
 
 func (t *textbook) submit(ctx context.Context, n int) (func() error, error) {
-	run, err := t.temporal.ExecuteWorkflow(ctx, client.StartWorkflowOptions{TaskQueue: textbookQueue}, textbookMission, harness.Issue(n))
+	run, err := t.temporal.ExecuteWorkflow(ctx, client.StartWorkflowOptions{TaskQueue: textbookQueue}, textbookMission, harness.Issue(n), *bareTextbook)
 	return func() error { return run.Get(ctx, nil) }, err
 }
