@@ -19,10 +19,33 @@ type Progress struct {
 	RetryIn time.Duration `json:"retry_in,omitempty"`
 }
 
+// launchWait is how long Launch keeps its workflow, and so its signals, waiting.
+const launchWait = 50 * time.Millisecond
+
+// Launch begins to launch a queued run. As a local activity it starts at once,
+// where Run must wait for Temporal to record that it is scheduled. It only
+// gives a head start: a slow launch goes on in the background, and Run, which
+// waits for that, deals with whatever came of it.
+func (a *Missions) Launch(ctx context.Context, id string) error {
+	ctx, release := a.drivers.takeOver(context.WithoutCancel(ctx), id)
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		defer release()
+		if m, err := a.Store.Read(ctx).Mission(id); err == nil && m.Status == models.Queued {
+			_, _, _ = a.launch(ctx, m)
+		}
+	}()
+	select {
+	case <-done:
+	case <-time.After(launchWait):
+	}
+	return nil
+}
+
 // Run takes the mission's latest run as far as it can go, from whatever state
 // the rows are in: it launches or adopts the agent, follows it, and records
-// how it ended. Launch and follow share an activity because each further one
-// costs Temporal six history events and about a quarter of its throughput.
+// how it ended.
 func (a *Missions) Run(ctx context.Context, id string) (Progress, error) {
 	ctx, release := a.drivers.takeOver(ctx, id)
 	defer release()
@@ -92,7 +115,7 @@ func heartbeat(ctx context.Context) {
 	}
 }
 
-// drivers keeps one Run per mission in this process. Temporal starts a second
+// drivers keeps one Launch or Run per mission in this process. Temporal starts a second
 // when a workflow is terminated or an attempt is failed, and the first would
 // not hear of it until its next heartbeat.
 type drivers struct {
@@ -106,7 +129,7 @@ type driver struct {
 	done   chan struct{}
 }
 
-// takeOver stops the mission's previous Run and waits for it, so that a launch
+// takeOver stops the mission's previous one and waits for it, so that a launch
 // it has in flight is recorded and not mistaken for one cut off by a crash.
 func (d *drivers) takeOver(ctx context.Context, id string) (_ context.Context, release func()) {
 	ctx, cancel := context.WithCancel(ctx)

@@ -67,10 +67,11 @@ func TestCLIOnTheDemo(t *testing.T) {
 	t.Run("a key files once", func(t *testing.T) {
 		t.Parallel()
 		args := []string{"file", "Dark mode", "--key", "dark-mode", "--wait", "--json"}
-		out := site.CLI(t, args...)
-		assert.JSONEq(t, out, site.CLI(t, args...))
-		var filed api.RequestEnvelope
-		require.NoError(t, json.Unmarshal([]byte(out), &filed))
+		var filed, again api.RequestEnvelope
+		require.NoError(t, json.Unmarshal([]byte(site.CLI(t, args...)), &filed))
+		require.NoError(t, json.Unmarshal([]byte(site.CLI(t, args...)), &again))
+		assert.Equal(t, filed.Request.ID, again.Request.ID)
+		assert.Equal(t, filed.Request.IssueID, again.Request.IssueID)
 		awaitIssue(t, filed.Request.IssueID, "Dark mode")
 	})
 }

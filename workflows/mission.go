@@ -30,6 +30,7 @@ func (w Mission) Run(ctx workflow.Context) error {
 	if err != nil {
 		return err
 	}
+	briefly(m.ctx, m.Activities.Launch, m.id)
 	for {
 		progress, err := m.runAgent()
 		if err != nil {
@@ -108,7 +109,7 @@ func (m *mission) waitToRetry(after time.Duration) {
 // cancel records an operator's cancel, and carries out whichever is pending.
 func (m *mission) cancel(ctx workflow.Context, signal models.Signal) {
 	if !signal.Recorded {
-		record(ctx, m.Activities.RecordCancel, m.id, workflow.Now(ctx))
+		briefly(ctx, m.Activities.RecordCancel, m.id, workflow.Now(ctx))
 	}
 	// The activity's id is fixed, so only one may run at a time.
 	_ = workflow.Await(ctx, func() bool { return !m.cancelling })
@@ -128,7 +129,7 @@ func (m *mission) followUp(ctx workflow.Context, signal models.Signal) {
 	if !signal.Recorded {
 		m.followUps++
 		key := fmt.Sprintf("signal:%s:%d", workflow.GetInfo(ctx).WorkflowExecution.RunID, m.followUps)
-		record(ctx, m.Activities.RecordFollowUp, m.id, signal.Text, key)
+		briefly(ctx, m.Activities.RecordFollowUp, m.id, signal.Text, key)
 	}
 }
 
@@ -172,14 +173,14 @@ func (m *mission) finishSignals() {
 // keepTrying retries without end, as the rows stay pending until it works.
 var keepTrying = &temporal.RetryPolicy{InitialInterval: 100 * time.Millisecond, MaximumInterval: 5 * time.Second}
 
-// record makes a short write in a local activity, whose input stays out of history.
-func record(ctx workflow.Context, activity any, args ...any) {
+// briefly runs a short step as a local activity, whose input stays out of history.
+func briefly(ctx workflow.Context, activity any, args ...any) {
 	ctx = workflow.WithLocalActivityOptions(ctx, workflow.LocalActivityOptions{StartToCloseTimeout: 10 * time.Second, RetryPolicy: keepTrying})
 	logFailure(ctx, workflow.ExecuteLocalActivity(ctx, activity, args...).Get(ctx, nil))
 }
 
 func logFailure(ctx workflow.Context, err error) {
 	if err != nil {
-		workflow.GetLogger(ctx).Error("a signal had no effect", "error", err)
+		workflow.GetLogger(ctx).Error("a step had no effect", "error", err)
 	}
 }

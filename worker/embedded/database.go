@@ -1,6 +1,7 @@
 package embedded
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"database/sql"
@@ -29,13 +30,17 @@ const (
 	setAsideDir = "set-aside"
 	// checkBudget keeps the search for damage from delaying the start. A large
 	// file is checked only in part.
-	checkBudget = 250 * time.Millisecond
+	checkBudget = 125 * time.Millisecond
 )
 
-// prepareDatabase leaves a usable database in opts.Dir. Temporal neither
-// migrates nor checks its SQLite schema, so the file is named after all that
-// shapes it, and any other is set aside; bdx's own database is the record.
-func prepareDatabase(opts Options) (*config.SQL, error) {
+// databases are Temporal's two stores. Each has a file and a connection of its
+// own, so that no workflow waits while the lists are written.
+type databases struct{ executions, visibility *config.SQL }
+
+// prepareDatabase leaves usable databases in opts.Dir. Temporal neither
+// migrates nor checks its SQLite schema, so the files are named after all that
+// shapes them, and any others are set aside; bdx's own database is the record.
+func prepareDatabase(opts Options) (*databases, error) {
 	dir, err := filepath.Abs(opts.Dir)
 	if err != nil {
 		return nil, err
@@ -44,9 +49,10 @@ func prepareDatabase(opts Options) (*config.SQL, error) {
 		return nil, err
 	}
 	attributes := strings.Join(slices.Sorted(slices.Values(opts.SearchAttributes)), ",")
-	path := filepath.Join(dir, fmt.Sprintf("%s%s-%08x.db", filePrefix, headers.ServerVersion, crc32.ChecksumIEEE([]byte(attributes))))
+	stem := filepath.Join(dir, fmt.Sprintf("%s%s-%08x", filePrefix, headers.ServerVersion, crc32.ChecksumIEEE([]byte(attributes))))
+	executions, visibility := stem+".db", stem+".visibility"
 
-	if problem := check(path); problem != nil {
+	if problem := cmp.Or(check(executions), check(visibility)); problem != nil {
 		moved, err := setAside(dir)
 		if err != nil {
 			return nil, err
@@ -55,11 +61,11 @@ func prepareDatabase(opts Options) (*config.SQL, error) {
 			opts.Log.Warn("Temporal's database was set aside; unfinished missions continue in a new one",
 				"cause", problem, "folder", filepath.Join(dir, setAsideDir))
 		}
-		if err := create(path, opts.SearchAttributes); err != nil {
+		if err := errors.Join(create(executions, opts.SearchAttributes), create(visibility, opts.SearchAttributes)); err != nil {
 			return nil, err
 		}
 	}
-	return connection(path, "wal", "full"), nil
+	return &databases{connection(executions, "wal", "full"), connection(visibility, "wal", "full")}, nil
 }
 
 func connection(path, journal, synchronous string) *config.SQL {
@@ -142,8 +148,30 @@ func create(path string, searchAttributes []string) error {
 	if err := schema.CreateNamespaces(unsynced, namespace); err != nil {
 		return err
 	}
-	if err := draft.Sync(); err != nil {
+	if err := errors.Join(dropSpareIndexes(draft.Name(), len(searchAttributes)), draft.Sync()); err != nil {
 		return err
 	}
 	return os.Rename(draft.Name(), path)
+}
+
+// dropSpareIndexes keeps, of the nearly sixty indexes on the workflow list, the
+// few that bdx's searches use. The rest double the cost of writing the list,
+// and a search on their columns works without them.
+func dropSpareIndexes(path string, keywords int) error {
+	db, err := sql.Open("sqlite", "file:"+uriPath(path)+"?_pragma=synchronous(off)&_pragma=journal_mode(memory)")
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	var drops string
+	err = db.QueryRow(`
+		SELECT group_concat('DROP INDEX ' || name, ';') FROM sqlite_schema
+		WHERE type = 'index' AND tbl_name = 'executions_visibility' AND name GLOB 'by_*'
+			AND name NOT IN ('by_workflow_id', 'by_status') AND name NOT BETWEEN 'by_keyword_01' AND ?`,
+		fmt.Sprintf("by_keyword_%02d", keywords)).Scan(&drops)
+	if err != nil {
+		return err
+	}
+	_, err = db.Exec(drops)
+	return err
 }

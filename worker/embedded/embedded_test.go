@@ -141,7 +141,7 @@ func TestUnusableDatabaseIsSetAside(t *testing.T) {
 			require.NoError(t, begin(t, dial(t, start(t, opts), token)))
 			kept, err := os.ReadDir(filepath.Join(opts.Dir, setAsideDir))
 			require.NoError(t, err)
-			require.Len(t, kept, 1)
+			require.Len(t, kept, 2)
 		})
 	}
 }

@@ -28,14 +28,14 @@ var services = []string{
 
 // topology describes a cluster of one node and one shard. Fixed hosts spare it
 // the membership protocol and its ports.
-func topology(frontend netip.AddrPort, database *config.SQL) (*config.Config, map[primitives.ServiceName]static.Hosts) {
+func topology(frontend netip.AddrPort, db *databases) (*config.Config, map[primitives.ServiceName]static.Hosts) {
 	cfg := &config.Config{
 		Global: config.Global{Membership: config.Membership{MaxJoinDuration: 30 * time.Second}},
 		Persistence: config.Persistence{
 			DefaultStore:     storeName,
-			VisibilityStore:  storeName,
+			VisibilityStore:  "visibility",
 			NumHistoryShards: 1,
-			DataStores:       map[string]config.DataStore{storeName: {SQL: database}},
+			DataStores:       map[string]config.DataStore{storeName: {SQL: db.executions}, "visibility": {SQL: db.visibility}},
 		},
 		ClusterMetadata: &cluster.Config{
 			FailoverVersionIncrement: 10,
