@@ -1,5 +1,11 @@
 package config
 
+import (
+	"fmt"
+	"strconv"
+	"strings"
+)
+
 // The names under which the Vault gives these secrets, configured or saved.
 const (
 	SlackBotToken      = "slack.bot_token"
@@ -43,3 +49,20 @@ type NotifyWebhook struct {
 	URL    Secret `key:"url"`
 	Secret Secret `key:"secret"`
 }
+
+// Color is an RGB colour, written #rrggbb. The zero value means none.
+type Color uint32
+
+// UnmarshalText reads six hex digits, with or without the #.
+func (c *Color) UnmarshalText(text []byte) error {
+	digits := strings.TrimPrefix(string(text), "#")
+	rgb, err := strconv.ParseUint(digits, 16, 24)
+	if err != nil || len(digits) != 6 {
+		return fmt.Errorf("%q is not a colour such as #2f81f7", text)
+	}
+	*c = Color(rgb)
+	return nil
+}
+
+// MarshalText writes the colour as #rrggbb.
+func (c Color) MarshalText() ([]byte, error) { return fmt.Appendf(nil, "#%06x", uint32(c)), nil }
