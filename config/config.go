@@ -43,6 +43,12 @@ type Config struct {
 	Agents   Agents   `key:"agents"`
 	Runner   Runner   `key:"runner"`
 
+	Notify  Notify  `key:"notify"`
+	Slack   Slack   `key:"slack"`
+	Discord Discord `key:"discord"`
+	// SecretStore says where the Vault keeps what is saved in the console.
+	SecretStore string `key:"secret_store" oneof:"auto keyring file" default:"auto"`
+
 	// OSExec allows unsandboxed runs, each of which still needs an approval.
 	OSExec         bool          `key:"os_exec"`
 	ApprovalExpiry time.Duration `key:"approval_expiry" default:"72h" min:"1ms"`

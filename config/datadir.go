@@ -48,7 +48,7 @@ func LockDataDir(dir string) (unlock func() error, err error) {
 func TokenFile(path string) (string, error) {
 	text, err := readText(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		if err = createOnce(path, rand.Text()+rand.Text()+"\n"); err == nil {
+		if err = publish(path, rand.Text()+rand.Text()+"\n", os.Link); err == nil || errors.Is(err, fs.ErrExist) {
 			text, err = readText(path)
 		}
 	}
@@ -62,8 +62,9 @@ func TokenFile(path string) (string, error) {
 	return token, nil
 }
 
-// createOnce makes path appear with all of its content, unless it exists.
-func createOnce(path, content string) error {
+// publish makes path appear with all of its content and mode 0600. place is
+// os.Link to keep a file that exists, or os.Rename to replace it.
+func publish(path, content string, place func(draft, path string) error) error {
 	draft, err := os.CreateTemp(filepath.Dir(path), ".draft-*")
 	if err != nil {
 		return err
@@ -73,8 +74,12 @@ func createOnce(path, content string) error {
 	if err := errors.Join(err, draft.Sync(), draft.Close()); err != nil {
 		return err
 	}
-	if err := os.Link(draft.Name(), path); !errors.Is(err, fs.ErrExist) {
+	if err := place(draft.Name(), path); err != nil {
 		return err
 	}
-	return nil
+	folder, err := os.Open(filepath.Dir(path))
+	if err != nil {
+		return err
+	}
+	return errors.Join(folder.Sync(), folder.Close())
 }

@@ -4,4 +4,6 @@ package config
 type Project struct {
 	// MaxAgents overrides Agents.MaxPerProject unless it is 0.
 	MaxAgents int `key:"max_agents" min:"0"`
+	// Color tints the project's alerts; by default its id picks one.
+	Color Color `key:"color"`
 }

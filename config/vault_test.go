@@ -11,7 +11,7 @@ import (
 	"github.com/zalando/go-keyring"
 )
 
-const canary = "canary-0123456789"
+const savedToken = "xoxb-0123456789"
 
 func openVault(t *testing.T, cfg *Config) *Vault {
 	t.Helper()
@@ -38,21 +38,21 @@ func TestSavedSecretsOutliveARestart(t *testing.T) {
 			cfg := &Config{DataDir: t.TempDir(), SecretStore: c.store}
 			v := openVault(t, cfg)
 			changed := v.Changed()
-			require.NoError(t, v.Save(SlackBotToken, " "+canary+"\r\n"))
+			require.NoError(t, v.Save(SlackBotToken, " "+savedToken+"\r\n"))
 			<-changed
-			require.Equal(t, Redacted, cfg.Scrubber.Redact(canary))
+			require.Equal(t, Redacted, cfg.Scrubber.Redact(savedToken))
 
 			v = openVault(t, cfg)
 			value, err := v.Get(SlackBotToken).Value()
 			require.NoError(t, err)
-			require.Equal(t, canary, value)
+			require.Equal(t, savedToken, value)
 			require.Equal(t, c.want, v.Origin(SlackBotToken))
-			require.Equal(t, Redacted, cfg.Scrubber.Redact(canary))
+			require.Equal(t, Redacted, cfg.Scrubber.Redact(savedToken))
 
 			path := filepath.Join(cfg.DataDir, "secrets.json")
 			text, err := os.ReadFile(path)
 			require.NoError(t, err)
-			require.Equal(t, c.want == FromFile, strings.Contains(string(text), canary))
+			require.Equal(t, c.want == FromFile, strings.Contains(string(text), savedToken))
 			info, err := os.Stat(path)
 			require.NoError(t, err)
 			require.Equal(t, os.FileMode(0o600), info.Mode())
@@ -67,11 +67,11 @@ func TestSavedSecretsOutliveARestart(t *testing.T) {
 
 func TestASettingOutranksASavedSecret(t *testing.T) {
 	cfg := &Config{DataDir: t.TempDir(), SecretStore: "file"}
-	require.NoError(t, openVault(t, cfg).Save(SlackBotToken, canary))
+	require.NoError(t, openVault(t, cfg).Save(SlackBotToken, savedToken))
 	cfg.Slack.BotToken = NewSecret("from-configuration")
 	v := openVault(t, cfg)
 	value, _ := v.Get(SlackBotToken).Value()
 	require.Equal(t, "from-configuration", value)
-	require.ErrorContains(t, v.Save(SlackBotToken, canary), "outranks")
+	require.ErrorContains(t, v.Save(SlackBotToken, savedToken), "outranks")
 	require.ErrorContains(t, v.Save(SlackAppToken, "short"), "8 to 2000")
 }

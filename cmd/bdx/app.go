@@ -35,6 +35,7 @@ type app struct {
 
 	log        *slog.Logger
 	store      *store.Store
+	vault      *config.Vault
 	listener   net.Listener
 	temporal   client.Client
 	providers  providers.Set
@@ -58,6 +59,7 @@ func (a *app) serve(ctx context.Context) error {
 	}()
 	for _, step := range []func(context.Context) error{
 		a.openStore,
+		a.openVault,
 		a.linkFolders,
 		a.listen,
 		a.startTemporal,
@@ -123,7 +125,7 @@ func (a *app) wireDispatch(context.Context) error {
 	}
 	a.waker = worker.NewWaker(a.temporal, a.log)
 	a.commands = &command.Service{
-		Store: a.store, Workflows: a.waker, Providers: a.providers.Infos(), Maps: maps, Scrubber: a.cfg.Scrubber,
+		Store: a.store, Vault: a.vault, Workflows: a.waker, Providers: a.providers.Infos(), Maps: maps, Scrubber: a.cfg.Scrubber,
 		LiveEvents: a.providers.LiveEvents,
 	}
 	a.missions = &activities.Missions{

@@ -73,6 +73,7 @@ func New(root string) (*Server, error) {
 		"BDX_LISTEN=" + s.Address,
 		"BDX_TEMPORAL_LISTEN=" + s.TemporalAddress,
 		"BDX_RATE_LIMIT_PER_MIN=0",
+		"BDX_SECRET_STORE=file",
 	}
 	return s, os.Mkdir(s.Home, 0o700)
 }

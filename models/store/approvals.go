@@ -29,14 +29,18 @@ func (r Reader) PendingApprovals() ([]models.Approval, error) {
 	return find[models.Approval](r.db.Where("verdict = 'pending' AND expires_at > ?", models.Now()).Order("created_at"))
 }
 
-// AskApproval stores a pending approval, withdrawing its subject's last one.
+// AskApproval stores a pending approval and raises its alert, withdrawing its
+// subject's last one.
 func (tx *Tx) AskApproval(a *models.Approval) error {
 	if err := tx.CloseApproval(a.Subject); err != nil {
 		return err
 	}
 	a.ID, a.Verdict = models.NewID("ap"), models.Pending
 	tx.Notify(TopicApprovals)
-	return tx.db.Create(a).Error
+	if err := tx.db.Create(a).Error; err != nil {
+		return err
+	}
+	return tx.RaiseAlert(a.Alert())
 }
 
 // CloseApproval ends the subject's pending approval, if it has one, as expired

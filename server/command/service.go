@@ -33,4 +33,5 @@ type Service struct {
 	LiveEvents func(providerID string) bool
 	Maps       models.ConfiguredMaps
 	Scrubber   *config.Scrubber
+	Vault      *config.Vault
 }
