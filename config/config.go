@@ -28,6 +28,7 @@ type Config struct {
 	Listen          string     `key:"listen" as:"address" default:"127.0.0.1:8420" client:"true"`
 	PublicOrigin    string     `key:"public_origin" as:"url"`
 	AllowedHosts    []string   `key:"allowed_hosts"`
+	TrustedProxies  []string   `key:"trusted_proxies"`
 	RateLimitPerMin int        `key:"rate_limit_per_min" default:"6000" min:"0"`
 	LogLevel        slog.Level `key:"log_level" default:"info"`
 
@@ -37,6 +38,7 @@ type Config struct {
 	BdBin              string   `key:"bd_bin" as:"program" default:"bd"`
 	TackleRepositories Document `key:"tackle_repositories"`
 
+	CFAccess CFAccess `key:"cf_access"`
 	Temporal Temporal `key:"temporal"`
 	Dolt     Dolt     `key:"dolt"`
 	Dispatch Dispatch `key:"dispatch"`

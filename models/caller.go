@@ -10,11 +10,30 @@ const (
 	RoleAdmin  Role = 3 // also runs the console
 )
 
+func (r Role) String() string {
+	return map[Role]string{RoleReader: "reader", RoleMember: "member", RoleAdmin: "admin"}[r]
+}
+
+// ParseUserRole returns the named role if a person can have it, or BadRequest.
+func ParseUserRole(name string) (Role, error) {
+	for _, role := range []Role{RoleMember, RoleAdmin} {
+		if FoldName(name) == role.String() {
+			return role, nil
+		}
+	}
+	return 0, Errorf(BadRequest, "role must be member or admin")
+}
+
 // Caller is whoever asks for something, through any interface.
 type Caller struct {
 	Name string
 	Role Role
+	// UserID is set for a person, and SessionID for one in a browser.
+	UserID, SessionID string
 }
+
+// Owner is the caller who holds admin.token.
+var Owner = Caller{Name: "admin", Role: RoleAdmin}
 
 // Operator is the caller behind a signal, cancel or terminate sent straight to
 // Temporal. Holding Temporal's token makes it an admin.

@@ -54,7 +54,7 @@ func newSite(t *testing.T, adjust ...func(*server.Server)) *site {
 			Providers: []models.ProviderInfo{{ID: "webhook", Capabilities: models.Capabilities{FollowUp: true, Cancel: true}}},
 			Maps:      models.ParseMaps([]byte(`{"lib": {"url": "https://github.com/acme/lib"}}`), nil),
 		},
-		Auth:       &auth.Authenticator{AdminToken: adminToken},
+		Auth:       &auth.Authenticator{AdminToken: adminToken, Store: db},
 		TemporalUI: http.NotFoundHandler(),
 		Ready:      func() bool { return true },
 		Log:        slog.New(slog.DiscardHandler),

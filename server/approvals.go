@@ -7,14 +7,14 @@ import (
 )
 
 func (s *Server) approvalRoutes(r *gin.RouterGroup) {
-	r.GET("/approvals", answer(s, func(c *gin.Context) (api.Approvals, error) {
+	route(s, r, "GET /approvals", "List what waits for approval", func(c *gin.Context) (api.Approvals, error) {
 		approvals, err := s.Commands.Approvals(c.Request.Context(), caller(c))
 		return api.Approvals{Approvals: approvals}, err
-	}))
+	})
 	for action, approve := range map[string]bool{"approve": true, "deny": false} {
-		r.POST("/approvals/:approvalId/"+action, answer(s, func(c *gin.Context) (api.ApprovalEnvelope, error) {
+		route(s, r, "POST /approvals/:approvalId/"+action, "Answer an approval: "+action, func(c *gin.Context) (api.ApprovalEnvelope, error) {
 			approval, err := s.Commands.Decide(c.Request.Context(), caller(c), c.Param("approvalId"), approve)
 			return api.ApprovalEnvelope{Approval: approval}, err
-		}))
+		})
 	}
 }

@@ -1,8 +1,6 @@
 package server
 
 import (
-	"net/http"
-
 	"github.com/gin-gonic/gin"
 
 	"bdx/models"
@@ -10,38 +8,29 @@ import (
 )
 
 func (s *Server) consoleRoutes(r *gin.RouterGroup) {
-	r.GET("/status", answer(s, func(c *gin.Context) (api.Status, error) {
+	route(s, r, "GET /status", "Get the service's health", func(c *gin.Context) (api.Status, error) {
 		return s.Commands.Status(c.Request.Context(), caller(c))
-	}))
+	})
 
 	console := r.Group("/console", s.requireAdmin)
-	console.GET("", answer(s, func(c *gin.Context) (api.Console, error) {
+	route(s, console, "GET", "Get the operator's view", func(c *gin.Context) (api.Console, error) {
 		return s.Commands.Console(c.Request.Context(), caller(c))
-	}))
-	console.PUT("/dispatch", answer(s, s.arm))
-	console.PUT("/projects/:id/allow", answer(s, s.setAllow))
-	console.PUT("/projects/:id/provider", answer(s, s.setProvider))
-	setOrClear := []string{http.MethodPut, http.MethodDelete}
-	console.Match(setOrClear, "/projects/:id/tackle-map", answer(s, s.setTackleMap))
-	console.Match(setOrClear, "/projects/:id/file-map", answer(s, s.setFileMap))
+	})
+	routeWith(s, console, "PUT /dispatch", "Arm or disarm dispatch", s.arm)
+	routeWith(s, console, "PUT /projects/:id/allow", "Set what a project takes", s.setAllow)
+	routeWith(s, console, "PUT /projects/:id/provider", "Pick a project's provider", s.setProvider)
+	s.mapRoutes(console, "tackle", s.setTackleMap)
+	s.mapRoutes(console, "file", s.setFileMap)
 }
 
-func (s *Server) arm(c *gin.Context) (api.Arming, error) {
-	body, err := readJSON[api.Arming](c)
-	if err != nil {
-		return body, err
-	}
+func (s *Server) arm(c *gin.Context, body api.Arming) (api.Arming, error) {
 	if body.Armed == nil {
 		return body, models.Errorf(models.BadRequest, "armed must be true or false")
 	}
 	return body, s.Commands.Arm(c.Request.Context(), caller(c), *body.Armed)
 }
 
-func (s *Server) setAllow(c *gin.Context) (api.ProjectChange, error) {
-	body, err := readJSON[api.AllowInput](c)
-	if err != nil {
-		return api.ProjectChange{}, err
-	}
+func (s *Server) setAllow(c *gin.Context, body api.AllowInput) (api.ProjectChange, error) {
 	if body.File == nil || body.Tackle == nil {
 		return api.ProjectChange{}, models.Errorf(models.BadRequest, "file and tackle must each be true or false")
 	}
@@ -49,38 +38,28 @@ func (s *Server) setAllow(c *gin.Context) (api.ProjectChange, error) {
 	return api.ProjectChange{ProjectID: p.ID, Allow: &p.Allow}, err
 }
 
-func (s *Server) setProvider(c *gin.Context) (api.ProjectChange, error) {
-	body, err := readJSON[api.ProviderInput](c)
-	if err != nil {
-		return api.ProjectChange{}, err
-	}
+func (s *Server) setProvider(c *gin.Context, body api.ProviderInput) (api.ProjectChange, error) {
 	p, err := s.Commands.SetProvider(c.Request.Context(), caller(c), c.Param("id"), body.Provider)
 	return api.ProjectChange{ProjectID: p.ID, Provider: &p.Provider}, err
 }
 
-func (s *Server) setTackleMap(c *gin.Context) (api.ProjectChange, error) {
-	in, err := readMap(c)
-	if err != nil {
-		return api.ProjectChange{}, err
-	}
+func (s *Server) setTackleMap(c *gin.Context, in *models.RepositoryInput) (api.ProjectChange, error) {
 	p, err := s.Commands.SetTackleMap(c.Request.Context(), caller(c), c.Param("id"), in)
 	return api.ProjectChange{ProjectID: p.ID, Tackle: &p.Tackle}, err
 }
 
-func (s *Server) setFileMap(c *gin.Context) (api.ProjectChange, error) {
-	in, err := readMap(c)
-	if err != nil {
-		return api.ProjectChange{}, err
-	}
+func (s *Server) setFileMap(c *gin.Context, in *models.RepositoryInput) (api.ProjectChange, error) {
 	p, err := s.Commands.SetFileMap(c.Request.Context(), caller(c), c.Param("id"), in)
 	return api.ProjectChange{ProjectID: p.ID, File: &p.File}, err
 }
 
-// readMap returns the map that a PUT sets, or nil for a DELETE.
-func readMap(c *gin.Context) (*models.RepositoryInput, error) {
-	if c.Request.Method == http.MethodDelete {
-		return nil, nil
-	}
-	in, err := readJSON[models.RepositoryInput](c)
-	return &in, err
+// mapRoutes adds the routes that set and clear one kind of map.
+func (s *Server) mapRoutes(r *gin.RouterGroup, kind string, set func(*gin.Context, *models.RepositoryInput) (api.ProjectChange, error)) {
+	path := " /projects/:id/" + kind + "-map"
+	routeWith(s, r, "PUT"+path, "Set a project's "+kind+" map", func(c *gin.Context, in models.RepositoryInput) (api.ProjectChange, error) {
+		return set(c, &in)
+	})
+	route(s, r, "DELETE"+path, "Clear a project's "+kind+" map", func(c *gin.Context) (api.ProjectChange, error) {
+		return set(c, nil)
+	})
 }

@@ -2,6 +2,7 @@ package server
 
 import (
 	"net/http"
+	"reflect"
 
 	"github.com/gin-gonic/gin"
 
@@ -11,26 +12,26 @@ import (
 
 const missionKey = "bdx.mission"
 
-func (s *Server) dispatchRoutes(r *gin.RouterGroup) {
-	r.GET("/missions", answer(s, s.listMissions))
-	r.GET("/missions/:requestId", answer(s, s.getMission))
-	r.POST("/projects/:id/dispatch", answer(s, s.dispatch))
-
-	one := r.Group("/projects/:id/dispatch/:requestId", s.findMission)
-	one.GET("", answer(s, getRequest))
-	one.GET("/turns", answer(s, s.getTurns))
-	one.GET("/diff", answer(s, s.getDiff))
-	one.GET("/stream", s.stream)
-	one.POST("/cancel", answer(s, s.cancel))
-	one.POST("/follow-up", answer(s, s.followUp))
-	one.POST("/retry", answer(s, s.retry))
+type streamQuery struct {
+	Follow bool `form:"follow" default:"true"`
 }
 
-func (s *Server) listMissions(c *gin.Context) (api.Missions, error) {
-	query, err := readQuery[api.MissionQuery](c)
-	if err != nil {
-		return api.Missions{}, err
-	}
+func (s *Server) dispatchRoutes(r *gin.RouterGroup) {
+	routeWith(s, r, "GET /missions", "List missions", s.listMissions)
+	route(s, r, "GET /missions/:requestId", "Get a mission", s.getMission)
+	routeWith(s, r, "POST /projects/:id/dispatch", "Dispatch a request", s.dispatch)
+
+	one := r.Group("/projects/:id/dispatch/:requestId", s.findMission)
+	route(s, one, "GET", "Get a mission's record", getRequest)
+	route(s, one, "GET /turns", "Get a mission's conversation", s.getTurns)
+	route(s, one, "GET /diff", "Get the work on a mission's branch", s.getDiff)
+	s.handle(one, "GET /stream", endpoint{summary: "Follow a mission's events", in: reflect.TypeFor[streamQuery](), mediaType: "text/event-stream"}, s.stream)
+	route(s, one, "POST /cancel", "Cancel a mission", s.cancel)
+	routeWith(s, one, "POST /follow-up", "Send a follow-up", s.followUp)
+	routeWith(s, one, "POST /retry", "Retry a finished mission", s.retry)
+}
+
+func (s *Server) listMissions(c *gin.Context, query api.MissionQuery) (api.Missions, error) {
 	return s.Commands.Missions(c.Request.Context(), caller(c), query)
 }
 
@@ -39,11 +40,7 @@ func (s *Server) getMission(c *gin.Context) (api.MissionEnvelope, error) {
 	return api.MissionEnvelope{Mission: m}, err
 }
 
-func (s *Server) dispatch(c *gin.Context) (api.RequestEnvelope, error) {
-	req, err := readJSON[models.Request](c)
-	if err != nil {
-		return api.RequestEnvelope{}, err
-	}
+func (s *Server) dispatch(c *gin.Context, req models.Request) (api.RequestEnvelope, error) {
 	m, created, err := s.Commands.Dispatch(c.Request.Context(), caller(c), c.Param("id"), req)
 	if created {
 		c.Status(http.StatusCreated)
@@ -83,20 +80,12 @@ func (s *Server) cancel(c *gin.Context) (api.RequestEnvelope, error) {
 	return api.RequestEnvelope{Request: m}, err
 }
 
-func (s *Server) followUp(c *gin.Context) (api.RequestEnvelope, error) {
-	body, err := readJSON[api.FollowUp](c)
-	if err != nil {
-		return api.RequestEnvelope{}, err
-	}
+func (s *Server) followUp(c *gin.Context, body api.FollowUp) (api.RequestEnvelope, error) {
 	m, err := s.Commands.FollowUp(c.Request.Context(), caller(c), c.Param("requestId"), body.Text, body.IdempotencyKey)
 	return api.RequestEnvelope{Request: m}, err
 }
 
-func (s *Server) retry(c *gin.Context) (api.RequestEnvelope, error) {
-	body, err := readJSON[api.Retry](c)
-	if err != nil {
-		return api.RequestEnvelope{}, err
-	}
+func (s *Server) retry(c *gin.Context, body api.Retry) (api.RequestEnvelope, error) {
 	m, created, err := s.Commands.Retry(c.Request.Context(), caller(c), c.Param("requestId"), body.IdempotencyKey)
 	if created {
 		c.Status(http.StatusCreated)

@@ -29,9 +29,10 @@ func (s *Server) authenticate(c *gin.Context) {
 	})
 }
 
-// signedIn is authenticate for pages: it sends a browser to sign in, and back afterwards.
+// signedIn is authenticate for pages: a browser that opens one is sent to sign
+// in, and back afterwards.
 func (s *Server) signedIn(c *gin.Context) {
-	if !reads(c.Request) || c.GetHeader("Authorization") != "" {
+	if !reads(c.Request) || !strings.Contains(c.GetHeader("Accept"), "text/html") {
 		s.authenticate(c)
 		return
 	}

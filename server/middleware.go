@@ -15,7 +15,9 @@ import (
 	"bdx/models"
 )
 
-const callerKey = "bdx.caller"
+// contentPolicy lets a page load only bdx's own files, and be framed by nothing.
+const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; font-src 'self'; " +
+	"connect-src 'self'; manifest-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 
 func (s *Server) recover(c *gin.Context) {
 	defer func() {
@@ -33,6 +35,10 @@ func (s *Server) recover(c *gin.Context) {
 func commonHeaders(c *gin.Context) {
 	c.Header("Cache-Control", "no-store")
 	c.Header("X-Content-Type-Options", "nosniff")
+	c.Header("Content-Security-Policy", contentPolicy)
+	c.Header("X-Frame-Options", "DENY")
+	c.Header("Referrer-Policy", "same-origin")
+	c.Header("Cross-Origin-Opener-Policy", "same-origin")
 }
 
 // checkHost refuses host names that were not configured, which is what a page
@@ -53,33 +59,15 @@ func (s *Server) checkHost() gin.HandlerFunc {
 	}
 }
 
-func (s *Server) authenticate(c *gin.Context) {
-	by, err := s.Auth.Identify(c.Request)
-	if err != nil {
-		c.Header("WWW-Authenticate", "Bearer")
-		s.fail(c, err)
-		return
-	}
-	c.Set(callerKey, by)
-}
-
-func (s *Server) requireAdmin(c *gin.Context) {
-	if err := caller(c).Require(models.RoleAdmin); err != nil {
-		s.fail(c, err)
-	}
-}
-
-func caller(c *gin.Context) models.Caller { return c.MustGet(callerKey).(models.Caller) }
-
 // limitRate gives each caller a minute's worth of calls, refilled evenly.
 func (s *Server) limitRate() gin.HandlerFunc {
 	perMinute := s.Config.RateLimitPerMin
-	var limiters sync.Map // models.Caller to *rate.Limiter
+	var limiters sync.Map // a caller's name to *rate.Limiter
 	return func(c *gin.Context) {
 		if perMinute == 0 {
 			return
 		}
-		limiter, _ := limiters.LoadOrStore(caller(c), rate.NewLimiter(rate.Limit(perMinute)/60, perMinute))
+		limiter, _ := limiters.LoadOrStore(caller(c).Name, rate.NewLimiter(rate.Limit(perMinute)/60, perMinute))
 		if !limiter.(*rate.Limiter).Allow() {
 			c.Header("Retry-After", fmt.Sprint((60+perMinute-1)/perMinute))
 			s.fail(c, models.Errorf(models.RateLimited, "more than %d calls a minute; slow down, or raise BDX_RATE_LIMIT_PER_MIN", perMinute))

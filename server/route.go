@@ -16,6 +16,8 @@ type endpoint struct {
 	// out is the type of a JSON answer; nil if the answer has mediaType instead.
 	out       reflect.Type
 	mediaType string
+	// public marks a route that needs no session or token.
+	public bool
 }
 
 // route adds an API route, such as "GET /missions", that answers with what f returns.
@@ -44,6 +46,7 @@ func routeWith[In, Out any](s *Server, r *gin.RouterGroup, pattern, summary stri
 func (s *Server) handle(r *gin.RouterGroup, pattern string, e endpoint, handler gin.HandlerFunc) {
 	method, path, _ := strings.Cut(pattern, " ")
 	e.method, e.path = method, r.BasePath()+path
+	e.public = r == s.public
 	s.endpoints = append(s.endpoints, e)
 	r.Handle(method, path, handler)
 	if method == http.MethodGet && e.out != nil {

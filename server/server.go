@@ -24,25 +24,35 @@ type Server struct {
 	// Ready reports whether the linked folders have been read.
 	Ready func() bool
 	Log   *slog.Logger
+
+	public    *gin.RouterGroup // the API routes that need no session or token
+	endpoints []endpoint
 }
 
 // Handler returns every route.
 func (s *Server) Handler() *gin.Engine {
 	gin.SetMode(gin.ReleaseMode)
 	r := gin.New()
+	if err := r.SetTrustedProxies(s.Config.TrustedProxies); err != nil {
+		s.Log.Error("BDX_TRUSTED_PROXIES is used only as far as its first bad entry", "error", err)
+	}
 	r.Use(s.recover, commonHeaders)
 	r.GET("/healthz", s.healthz)
 
-	r.Use(s.checkHost())
+	r.Use(s.checkHost(), s.checkAccess, s.checkOrigin())
 	r.NoRoute(func(c *gin.Context) {
 		s.fail(c, models.Errorf(models.NotFound, "no route matches this method and path"))
 	})
+	s.endpoints, s.public = nil, r.Group("/api/auth", s.requireIntent)
+	s.signInRoutes(s.public)
 	api := r.Group("/api", s.authenticate, s.limitRate())
+	s.openAPIRoute(api)
+	s.accessRoutes(api)
 	s.dispatchRoutes(api)
 	s.consoleRoutes(api)
 	s.catalogRoutes(api)
 	s.approvalRoutes(api)
-	r.Any("/temporal/*path", s.authenticate, s.requireAdmin, gin.WrapH(s.TemporalUI))
+	r.Any("/temporal/*path", s.signedIn, s.requireAdmin, gin.WrapH(s.TemporalUI))
 	return r
 }
 

@@ -19,7 +19,6 @@ import (
 	"bdx/models"
 	"bdx/models/store"
 	"bdx/server"
-	"bdx/server/auth"
 	"bdx/server/command"
 	"bdx/worker"
 	"bdx/worker/embedded"
@@ -31,6 +30,7 @@ type app struct {
 	cfg    *config.Config
 	dirs   []string // the folders named on the command line
 	unlink []string // the projects to forget
+	demo   bool
 	out    io.Writer
 
 	log        *slog.Logger
@@ -66,6 +66,7 @@ func (a *app) serve(ctx context.Context) error {
 		a.openProviders,
 		a.wireDispatch,
 		a.wireServer,
+		a.wireAccess,
 		a.wireMirror,
 	} {
 		if err := step(ctx); err != nil {
@@ -145,12 +146,7 @@ func (a *app) wireDispatch(context.Context) error {
 }
 
 func (a *app) wireServer(context.Context) error {
-	token, err := a.token("admin.token")
-	if err != nil {
-		return err
-	}
 	a.server.Config, a.server.Commands, a.server.Log = a.cfg, a.commands, a.log
-	a.server.Auth = &auth.Authenticator{AdminToken: token}
 	a.services = append(a.services, a.serveHTTP)
 	return nil
 }

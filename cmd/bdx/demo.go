@@ -21,13 +21,17 @@ const demoPace = 500 * time.Millisecond
 
 const demoGuide = `
 This is the demo: a scripted agent on a scratch project. It edits the project's
-issues, but calls no model and writes no code. Paste into a second terminal:
+issues, but calls no model and writes no code. This link signs you in, once:
+
+  %s
+
+To try the CLI, paste into a second terminal:
 
   export BDX_URL=%s BDX_TOKEN_FILE=%s PATH=%s:"$PATH"
   bdx ready
   bdx tackle %s --wait
   bdx tackle %s --wait
-  bdx reply %[5]s "Round up to whole eggs." --wait
+  bdx reply %[6]s "Round up to whole eggs." --wait
   bdx tackle %s --wait
   bdx list
 
@@ -40,6 +44,9 @@ Ctrl-C here stops the demo.
 func serveDemo(cmd *cobra.Command, dirs []string) error {
 	if len(dirs) > 0 {
 		return errors.New("--demo makes its own project; leave out the folder, or leave out --demo")
+	}
+	if cmd.Flags().Changed("unlink") {
+		return errors.New("--demo serves its own project and unlinks nothing; leave out --unlink, or leave out --demo")
 	}
 	if os.Getenv("BDX_DATA_DIR") == "" && !cmd.Flags().Changed("data-dir") {
 		scratch, err := os.MkdirTemp("", "bdx-demo-")
@@ -55,7 +62,7 @@ func serveDemo(cmd *cobra.Command, dirs []string) error {
 	if err != nil {
 		return err
 	}
-	a := &app{cfg: cfg, out: cmd.OutOrStdout()}
+	a := &app{cfg: cfg, demo: true, out: cmd.OutOrStdout()}
 	project := a.path(filepath.Join("demo", demo.ProjectName))
 	if err := demo.Seed(cmd.Context(), project); err != nil {
 		return err
@@ -84,7 +91,11 @@ func (a *app) guideDemo(ctx context.Context) error {
 		case <-time.After(50 * time.Millisecond):
 		}
 	}
-	fmt.Fprintf(a.out, demoGuide,
+	link, err := a.commands.DemoLink(context.WithoutCancel(ctx))
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(a.out, demoGuide, link.URL,
 		shellQuote(cli.LocalURL(a.listener.Addr().String())), shellQuote(a.path("admin.token")), shellQuote(bin),
 		demo.EasyIssue, demo.QuestionIssue, demo.FailingIssue)
 	return nil

@@ -22,6 +22,24 @@ func (r Reader) Issue(projectID, id string) (models.Issue, error) {
 	return take[models.Issue](r.db.Where("project_id = ? AND id = ?", projectID, id), "project %s has no issue %.80q", projectID, id)
 }
 
+// IssueAnyCase is Issue for an id that someone typed: if none is spelt so, it
+// takes the one that differs only in letter case.
+func (r Reader) IssueAnyCase(projectID, id string) (models.Issue, error) {
+	issue, err := r.Issue(projectID, id)
+	if models.CodeOf(err) != models.NotFound {
+		return issue, err
+	}
+	switch found, findErr := find[models.Issue](r.db.Where("project_id = ? AND lower(id) = lower(?)", projectID, id).Limit(2)); {
+	case findErr != nil:
+		return issue, findErr
+	case len(found) == 1:
+		return found[0], nil
+	case len(found) > 1:
+		return issue, models.Errorf(models.BadRequest, "%.80q could be %s or %s; spell it as the ledger does", id, found[0].ID, found[1].ID)
+	}
+	return issue, err
+}
+
 // IssueDetail is Issue, with the titles and states of the issues it is linked to.
 func (r Reader) IssueDetail(projectID, id string) (models.Issue, error) {
 	issue, err := r.Issue(projectID, id)

@@ -58,7 +58,9 @@ func (r Reader) filtered(f MissionFilter) *gorm.DB {
 		query = query.Where("project_id = ?", f.ProjectID)
 	}
 	if f.IssueID != "" {
-		query = query.Where("issue_id = ?", f.IssueID)
+		// Any letter case will do, unless an issue is spelt exactly so.
+		query = query.Where(`lower(issue_id) = lower(?) AND (issue_id = ? OR NOT EXISTS
+			(SELECT 1 FROM issues WHERE issues.project_id = missions.project_id AND issues.id = ?))`, f.IssueID, f.IssueID, f.IssueID)
 	}
 	if f.Live {
 		query = query.Where(isLive)

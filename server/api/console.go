@@ -58,11 +58,6 @@ type Coverage struct {
 	MapsInvalid  bool     `json:"maps_invalid"`
 }
 
-// Access says how callers are let in.
-type Access struct {
-	Mode string `json:"mode"`
-}
-
 // ConsoleProject is a project's dispatch settings.
 type ConsoleProject struct {
 	ID       string       `json:"id"`

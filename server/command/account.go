@@ -3,6 +3,7 @@ package command
 import (
 	"context"
 	"errors"
+	"strings"
 	"time"
 
 	"bdx/models"
@@ -26,6 +27,9 @@ type SignedIn struct {
 }
 
 var errWrongPassword = models.Errorf(models.Unauthorized, "the name or the password is wrong")
+
+// Secure reports whether people reach bdx over https.
+func (s *Service) Secure() bool { return strings.HasPrefix(s.Origin, "https:") }
 
 // SignIn starts a session. It treats an unknown name exactly as it does a wrong password.
 func (s *Service) SignIn(ctx context.Context, v Visitor, in api.SignIn) (out SignedIn, err error) {

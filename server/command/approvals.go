@@ -2,6 +2,7 @@ package command
 
 import (
 	"context"
+	"errors"
 
 	"bdx/models"
 	"bdx/models/store"
@@ -22,9 +23,9 @@ func (s *Service) Decide(ctx context.Context, by models.Caller, id string, appro
 	if err := by.Require(models.RoleAdmin); err != nil {
 		return a, err
 	}
-	verdict := models.Denied
+	verdict, action := models.Denied, "approval.deny"
 	if approve {
-		verdict = models.Approved
+		verdict, action = models.Approved, "approval.approve"
 	}
 	err = s.Store.Write(ctx, func(tx *store.Tx) (err error) {
 		if models.IsMissionID(id) {
@@ -36,7 +37,7 @@ func (s *Service) Decide(ctx context.Context, by models.Caller, id string, appro
 		case err != nil || standing == verdict:
 			return err
 		case standing == models.Pending:
-			return tx.SettleApproval(&a, verdict, by.Name)
+			return errors.Join(tx.SettleApproval(&a, verdict, by.Name), s.audit(tx, by, action, a.ID, a.MissionID))
 		case a.DecidedBy != "":
 			return models.Errorf(models.Conflict, "%s has already %s it", a.DecidedBy, standing)
 		default:

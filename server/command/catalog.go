@@ -70,10 +70,11 @@ func (s *Service) Issue(ctx context.Context, by models.Caller, projectID, id str
 	if err != nil {
 		return api.IssueEnvelope{}, err
 	}
-	if _, err := s.findIssue(ctx, p.ID, id); err != nil {
+	issue, err := s.findIssue(ctx, p.ID, id)
+	if err != nil {
 		return api.IssueEnvelope{}, err
 	}
-	issue, err := s.Store.Read(ctx).IssueDetail(p.ID, id)
+	issue, err = s.Store.Read(ctx).IssueDetail(p.ID, issue.ID)
 	return api.IssueEnvelope{Issue: issue, Stale: p.Ledger.Stale, Readonly: true}, err
 }
 
@@ -81,13 +82,14 @@ func (s *Service) Issue(ctx context.Context, by models.Caller, projectID, id str
 func (s *Service) Activity(ctx context.Context, by models.Caller, projectID string, q api.ActivityQuery) (api.Activity, error) {
 	p, err := s.readProject(ctx, by, projectID)
 	w, windowErr := pageWindow(api.Page{Offset: q.Offset, Limit: q.Limit}, 50)
+	var issue models.Issue
 	if err = cmp.Or(err, windowErr); err == nil && q.IssueID != "" {
-		_, err = s.findIssue(ctx, p.ID, q.IssueID)
+		issue, err = s.findIssue(ctx, p.ID, q.IssueID)
 	}
 	if err != nil {
 		return api.Activity{}, err
 	}
-	events, err := s.Store.Read(ctx).Activity(p.ID, q.IssueID, w)
+	events, err := s.Store.Read(ctx).Activity(p.ID, issue.ID, w)
 	return api.Activity{Events: events}, err
 }
 
@@ -125,7 +127,7 @@ func (s *Service) findIssue(ctx context.Context, projectID, id string) (models.I
 	if _, err := r.Project(projectID); err != nil {
 		return models.Issue{}, err
 	}
-	issue, err := r.Issue(projectID, id)
+	issue, err := r.IssueAnyCase(projectID, id)
 	if models.CodeOf(err) != models.NotFound {
 		return issue, err
 	}
@@ -135,7 +137,7 @@ func (s *Service) findIssue(ctx context.Context, projectID, id string) (models.I
 	patience, cancel := context.WithTimeout(ctx, refreshPatience)
 	defer cancel()
 	refreshErr := s.Workflows.Call(patience, models.RefreshLedgerWorkflow, projectID, nil)
-	if issue, err = r.Issue(projectID, id); models.CodeOf(err) != models.NotFound {
+	if issue, err = r.IssueAnyCase(projectID, id); models.CodeOf(err) != models.NotFound {
 		return issue, err
 	}
 	p, projectErr := r.Project(projectID)

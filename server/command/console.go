@@ -1,7 +1,10 @@
 package command
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"fmt"
 
 	"bdx/models"
 	"bdx/models/store"
@@ -22,11 +25,15 @@ func (s *Service) Console(ctx context.Context, by models.Caller) (api.Console, e
 	if err != nil {
 		return api.Console{}, err
 	}
+	access, err := s.access(r)
+	if err != nil {
+		return api.Console{}, err
+	}
 	console := api.Console{
 		Health:   api.Health{Dolt: status.Dolt, StateDB: status.StateDB, Dispatch: status.Dispatch},
 		Coverage: api.Coverage{ProjectCount: len(projects), UnmappedIDs: []string{}, MapsInvalid: s.Maps.Err != nil},
 		Projects: make([]api.ConsoleProject, len(projects)),
-		Access:   api.Access{Mode: "token"},
+		Access:   access,
 	}
 	for i, project := range projects {
 		policy, err := r.Policy(project.ID)
@@ -47,15 +54,19 @@ func (s *Service) Console(ctx context.Context, by models.Caller) (api.Console, e
 // Arm arms or disarms dispatch. Disarming stops no agent, but holds back every
 // run that has yet to launch.
 func (s *Service) Arm(ctx context.Context, by models.Caller, armed bool) error {
-	if err := by.Require(models.RoleAdmin); err != nil {
-		return err
+	action := "dispatch.disarm"
+	if armed {
+		action = "dispatch.arm"
 	}
-	return s.Store.Write(ctx, func(tx *store.Tx) error { return tx.SetArmed(armed) })
+	return s.asAdmin(ctx, by, func(tx *store.Tx) error {
+		return errors.Join(tx.SetArmed(armed), s.audit(tx, by, action, "", ""))
+	})
 }
 
 // SetAllow sets which kinds of dispatch a project takes.
 func (s *Service) SetAllow(ctx context.Context, by models.Caller, projectID string, allow models.Allow) (api.ConsoleProject, error) {
-	return s.changePolicy(ctx, by, projectID, func(p *models.Policy) error {
+	detail := fmt.Sprintf("file %t, tackle %t", allow.File, allow.Tackle)
+	return s.changePolicy(ctx, by, projectID, "project.allow", detail, func(p *models.Policy) error {
 		p.Allow = allow
 		return nil
 	})
@@ -63,7 +74,7 @@ func (s *Service) SetAllow(ctx context.Context, by models.Caller, projectID stri
 
 // SetProvider picks the provider of a project's new missions; "" is the default.
 func (s *Service) SetProvider(ctx context.Context, by models.Caller, projectID, provider string) (api.ConsoleProject, error) {
-	return s.changePolicy(ctx, by, projectID, func(p *models.Policy) error {
+	return s.changePolicy(ctx, by, projectID, "project.provider", cmp.Or(provider, "the default"), func(p *models.Policy) error {
 		if _, err := s.provider(provider); provider != "" && err != nil {
 			return models.Errorf(models.BadRequest, "%v", err)
 		}
@@ -75,7 +86,7 @@ func (s *Service) SetProvider(ctx context.Context, by models.Caller, projectID, 
 // SetTackleMap sets a project's Tackle map, or clears it if in is nil. A map
 // from configuration cannot be changed here.
 func (s *Service) SetTackleMap(ctx context.Context, by models.Caller, projectID string, in *models.RepositoryInput) (api.ConsoleProject, error) {
-	return s.changePolicy(ctx, by, projectID, func(p *models.Policy) (err error) {
+	return s.changePolicy(ctx, by, projectID, "project.tackle_map", mapDetail(in), func(p *models.Policy) (err error) {
 		if _, ok := s.Maps.ByProject[projectID]; ok {
 			return models.Errorf(models.Conflict, "the Tackle map of project %s comes from BDX_TACKLE_REPOSITORIES; change it there", projectID)
 		}
@@ -86,7 +97,7 @@ func (s *Service) SetTackleMap(ctx context.Context, by models.Caller, projectID 
 
 // SetFileMap sets a project's File map, or clears it if in is nil.
 func (s *Service) SetFileMap(ctx context.Context, by models.Caller, projectID string, in *models.RepositoryInput) (api.ConsoleProject, error) {
-	return s.changePolicy(ctx, by, projectID, func(p *models.Policy) (err error) {
+	return s.changePolicy(ctx, by, projectID, "project.file_map", mapDetail(in), func(p *models.Policy) (err error) {
 		if in != nil && in.AutoCreatePR != nil {
 			return models.Errorf(models.BadRequest, "auto_create_pr is not a field of a File map")
 		}
@@ -97,11 +108,8 @@ func (s *Service) SetFileMap(ctx context.Context, by models.Caller, projectID st
 	})
 }
 
-func (s *Service) changePolicy(ctx context.Context, by models.Caller, projectID string, change func(*models.Policy) error) (row api.ConsoleProject, err error) {
-	if err := by.Require(models.RoleAdmin); err != nil {
-		return row, err
-	}
-	err = s.Store.Write(ctx, func(tx *store.Tx) error {
+func (s *Service) changePolicy(ctx context.Context, by models.Caller, projectID, action, detail string, change func(*models.Policy) error) (row api.ConsoleProject, err error) {
+	err = s.asAdmin(ctx, by, func(tx *store.Tx) error {
 		project, err := tx.Project(projectID)
 		if err != nil {
 			return err
@@ -114,7 +122,7 @@ func (s *Service) changePolicy(ctx context.Context, by models.Caller, projectID 
 			return err
 		}
 		row = s.consoleProject(project, policy)
-		return tx.SavePolicy(policy)
+		return errors.Join(tx.SavePolicy(policy), s.audit(tx, by, action, projectID, detail))
 	})
 	return row, err
 }
@@ -128,6 +136,13 @@ func (s *Service) consoleProject(project models.Project, policy models.Policy) a
 		row.File = api.Map{Mapped: true, URL: repo.URL, Ref: repo.Ref}
 	}
 	return row
+}
+
+func mapDetail(in *models.RepositoryInput) string {
+	if repo, _ := repository(in); repo != nil { // a bad one is refused before it is recorded
+		return repo.URL + " at " + repo.Ref
+	}
+	return "cleared"
 }
 
 func repository(in *models.RepositoryInput) (*models.Repository, error) {

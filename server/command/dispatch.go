@@ -3,6 +3,7 @@ package command
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"reflect"
 	"strings"
 
@@ -49,7 +50,13 @@ func (s *Service) dispatch(ctx context.Context, by models.Caller, projectID stri
 			if earlier, err = replayOf(tx.Reader, m); earlier != nil || err != nil {
 				return err
 			}
-			return s.accept(tx, m)
+			if err := s.accept(tx, m); err != nil {
+				return err
+			}
+			if retryOf != "" {
+				return s.audit(tx, by, "mission.retry", m.ID, "of "+retryOf)
+			}
+			return s.audit(tx, by, "mission.dispatch", m.ID, fmt.Sprintf("%s in %s", strings.TrimSpace(string(m.Operation)+" "+m.IssueID), projectID))
 		})
 	}
 	switch {

@@ -10,6 +10,7 @@ import (
 	"bdx/config"
 	"bdx/models"
 	"bdx/models/store"
+	"bdx/server/auth"
 )
 
 // Workflows is the way to the worker.
@@ -34,4 +35,9 @@ type Service struct {
 	Maps       models.ConfiguredMaps
 	Scrubber   *config.Scrubber
 	Vault      *config.Vault
+	// Origin is the address at which people reach bdx, with no slash at the end.
+	Origin   string
+	CFAccess config.CFAccess
+
+	throttle auth.Throttle
 }

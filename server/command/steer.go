@@ -18,7 +18,7 @@ func (s *Service) Cancel(ctx context.Context, by models.Caller, missionID string
 		return models.Record{}, err
 	}
 	var requested bool
-	m, err := s.Store.UpdateMission(ctx, missionID, func(_ *store.Tx, m *models.Mission) error {
+	m, err := s.Store.UpdateMission(ctx, missionID, func(tx *store.Tx, m *models.Mission) error {
 		if m.Status != models.Queued { // which has no agent to stop
 			provider, err := s.provider(m.Provider)
 			if err != nil {
@@ -28,8 +28,10 @@ func (s *Service) Cancel(ctx context.Context, by models.Caller, missionID string
 				return models.Errorf(models.Forbidden, "provider %s does not support cancel", provider.ID)
 			}
 		}
-		requested = m.RequestCancel(by.Name)
-		return nil
+		if requested = m.RequestCancel(by.Name); !requested {
+			return nil
+		}
+		return s.audit(tx, by, "mission.cancel", m.ID, "")
 	})
 	if err != nil {
 		return models.Record{}, err
@@ -68,7 +70,10 @@ func (s *Service) FollowUp(ctx context.Context, by models.Caller, missionID, tex
 		if err := tx.CheckPolicy(m.ProjectID, m.Request); err != nil {
 			return err
 		}
-		return m.FollowUp(by, text, key)
+		if err := m.FollowUp(by, text, key); err != nil {
+			return err
+		}
+		return s.audit(tx, by, "mission.follow_up", m.ID, "")
 	})
 	if err != nil {
 		return models.Record{}, err

@@ -37,7 +37,9 @@ func usersCommand() *cobra.Command {
 				return s.done(s.api.SetRole(ctx, args[0], args[1]))
 			}),
 		command(&cobra.Command{Use: "remove NAME", Short: "Remove someone, and sign them out", Args: takes(1, 1)},
-			func(ctx context.Context, s *session, args []string) error { return s.done(s.api.RemoveUser(ctx, args[0])) }),
+			func(ctx context.Context, s *session, args []string) error {
+				return s.done(s.api.RemoveUser(ctx, args[0]))
+			}),
 	)
 	return users
 }
@@ -74,7 +76,9 @@ func tokensCommand() *cobra.Command {
 			return err
 		}),
 		command(&cobra.Command{Use: "revoke NAME", Short: "Revoke an API token", Args: takes(1, 1)},
-			func(ctx context.Context, s *session, args []string) error { return s.done(s.api.RevokeToken(ctx, args[0])) }),
+			func(ctx context.Context, s *session, args []string) error {
+				return s.done(s.api.RevokeToken(ctx, args[0]))
+			}),
 	)
 	return tokens
 }

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -39,7 +38,7 @@ func locate(flags *pflag.FlagSet) (target, error) {
 		t.token, err = cfg.Token.Value()
 		t.tokenAdvice = "check BDX_TOKEN"
 		return t, err
-	case cfg.URL != "" && !isLoopback(cfg.URL):
+	case cfg.URL != "" && !config.IsLoopbackURL(cfg.URL):
 		return t, models.Errorf(models.Unauthorized, "BDX_URL is not this machine's loopback, so admin.token is not sent there; set BDX_TOKEN or BDX_TOKEN_FILE")
 	}
 	// With no token file there is most likely no server, which is the thing to say.
@@ -61,11 +60,6 @@ func LocalURL(listen string) string {
 		listen = net.JoinHostPort("127.0.0.1", port)
 	}
 	return "http://" + listen
-}
-
-func isLoopback(rawURL string) bool {
-	u, err := url.Parse(rawURL)
-	return err == nil && (strings.EqualFold(u.Hostname(), "localhost") || net.ParseIP(u.Hostname()).IsLoopback())
 }
 
 // explain adds the fix to an error that comes from finding or joining the server.
