@@ -1,0 +1,132 @@
+// Package bridge is the client side of the Agent Client Protocol. It runs as a
+// process of its own beside the agent, so that their talk outlives the server,
+// and prints that talk as lines of JSON.
+package bridge
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"strings"
+
+	"github.com/coder/acp-go-sdk"
+
+	"bdx/models"
+)
+
+// Command is the hidden bdx command that calls Run.
+const Command = "acp-bridge"
+
+// Request is the bridge's input: one prompt for one agent.
+type Request struct {
+	Prompt string `json:"prompt"`
+	// Session is the conversation to continue, if any.
+	Session string `json:"session,omitempty"`
+	// Model is chosen through the session's options, unless it is empty.
+	Model string `json:"model,omitempty"`
+}
+
+// Kind says what a Line holds.
+type Kind string
+
+// The kinds of line.
+const (
+	Session   Kind = "session"    // ID
+	Message   Kind = "message"    // Text
+	Thought   Kind = "thought"    // Text
+	ToolStart Kind = "tool_start" // ID, and the tool's kind as Text
+	ToolEnd   Kind = "tool_end"   // ID
+	End       Kind = "end"        // the usage, and any failure as Text
+)
+
+// Line is one line of the bridge's output.
+type Line struct {
+	Kind         Kind         `json:"kind"`
+	ID           string       `json:"id,omitempty"`
+	Text         string       `json:"text,omitempty"`
+	Tokens       models.Usage `json:"tokens,omitzero"`
+	TotalCostUSD *float64     `json:"total_cost_usd,omitempty"`
+}
+
+// Run starts the agent that argv names, and takes it through the Request on in.
+// If the agent dies first, there is an error and no End line.
+func Run(ctx context.Context, argv []string, in io.Reader, out io.Writer) error {
+	var req Request
+	if err := json.NewDecoder(in).Decode(&req); err != nil {
+		return fmt.Errorf("read the request: %w", err)
+	}
+	agent := exec.CommandContext(ctx, argv[0], argv[1:]...)
+	agent.Stderr = os.Stderr
+	toAgent, inErr := agent.StdinPipe()
+	fromAgent, outErr := agent.StdoutPipe()
+	if err := errors.Join(inErr, outErr, agent.Start()); err != nil {
+		return err
+	}
+
+	c := &client{out: json.NewEncoder(out)}
+	conn := acp.NewClientSideConnection(c, toAgent, fromAgent)
+	reply, err := c.converse(ctx, conn, req)
+	select {
+	case <-conn.Done():
+		if err != nil {
+			c.flush()
+			return errors.Join(errors.New("the agent hung up"), toAgent.Close(), agent.Wait())
+		}
+	default:
+	}
+	c.end(reply, err)
+
+	// The agent is given the time to save its session. If it lingers, bdx ends it.
+	_ = toAgent.Close()
+	_ = agent.Wait()
+	return nil
+}
+
+func (c *client) converse(ctx context.Context, conn *acp.ClientSideConnection, req Request) (reply acp.PromptResponse, err error) {
+	session, err := openSession(ctx, conn, acp.SessionId(req.Session))
+	if err != nil {
+		return reply, err
+	}
+	if req.Model != "" {
+		choice := &acp.SetSessionConfigOptionValueId{SessionId: session, ConfigId: "model", Value: acp.SessionConfigValueId(req.Model)}
+		if _, err := conn.SetSessionConfigOption(ctx, acp.SetSessionConfigOptionRequest{ValueId: choice}); err != nil {
+			return reply, fmt.Errorf("choose the model %s: %w", req.Model, err)
+		}
+	}
+	c.begin(session)
+	return conn.Prompt(ctx, acp.PromptRequest{SessionId: session, Prompt: []acp.ContentBlock{acp.TextBlock(asData(req.Prompt))}})
+}
+
+func openSession(ctx context.Context, conn *acp.ClientSideConnection, session acp.SessionId) (acp.SessionId, error) {
+	cwd, err := os.Getwd()
+	if err != nil {
+		return "", err
+	}
+	hello, err := conn.Initialize(ctx, acp.InitializeRequest{ProtocolVersion: acp.ProtocolVersionNumber})
+	switch can := hello.AgentCapabilities; {
+	case err != nil:
+	case session == "":
+		var opened acp.NewSessionResponse
+		opened, err = conn.NewSession(ctx, acp.NewSessionRequest{Cwd: cwd, McpServers: []acp.McpServer{}})
+		session = opened.SessionId
+	case can.SessionCapabilities.Resume != nil:
+		_, err = conn.ResumeSession(ctx, acp.ResumeSessionRequest{Cwd: cwd, SessionId: session})
+	case can.LoadSession:
+		_, err = conn.LoadSession(ctx, acp.LoadSessionRequest{Cwd: cwd, SessionId: session, McpServers: []acp.McpServer{}})
+	default:
+		err = errors.New("this agent cannot resume a session, so it takes no follow-up; retry the mission instead")
+	}
+	return session, err
+}
+
+// asData keeps an agent from taking the prompt for one of its own commands.
+func asData(prompt string) string {
+	if strings.IndexAny(strings.TrimSpace(prompt), "/$!") == 0 {
+		return "The message is:\n" + prompt
+	}
+	return prompt
+}
