@@ -39,7 +39,7 @@ func (c *client) SessionUpdate(_ context.Context, n acp.SessionNotification) err
 		c.write(Line{Kind: ToolStart, ID: string(u.ToolCall.ToolCallId), Text: string(u.ToolCall.Kind)})
 		c.toolIs(u.ToolCall.ToolCallId, u.ToolCall.Status)
 	case u.ToolCallUpdate != nil:
-		status, _ := u.ToolCallUpdate.Status.Get()
+		status, _ := u.ToolCallUpdate.Status.Value()
 		c.toolIs(u.ToolCallUpdate.ToolCallId, status)
 	case u.UsageUpdate != nil && u.UsageUpdate.Cost != nil && u.UsageUpdate.Cost.Currency == "USD":
 		c.cost = &u.UsageUpdate.Cost.Amount
