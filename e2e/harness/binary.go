@@ -21,17 +21,17 @@ var binary = sync.OnceValues(func() (string, error) {
 	if bin := os.Getenv("BDX_TEST_BIN"); bin != "" {
 		return filepath.Abs(bin)
 	}
+	return build("cmd/bdx")
+})
+
+// build keeps one output path per tree, where go build skips linking if
+// nothing has changed. The lock is against other packages' tests.
+func build(program string) (string, error) {
 	_, source, _, _ := runtime.Caller(0)
 	root := filepath.Join(filepath.Dir(source), "..", "..")
 	if err := dependOn(root); err != nil {
 		return "", err
 	}
-	return build(root)
-})
-
-// build keeps one output path per tree, where go build skips linking if
-// nothing has changed. The lock is against other packages' tests.
-func build(root string) (string, error) {
 	cache, err := os.UserCacheDir()
 	if err != nil {
 		return "", err
@@ -46,11 +46,11 @@ func build(root string) (string, error) {
 	}
 	defer lock.Close()
 
-	bin := filepath.Join(dir, "bdx")
-	cmd := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", bin, "./cmd/bdx")
+	bin := filepath.Join(dir, filepath.Base(program))
+	cmd := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", bin, "./"+program)
 	cmd.Dir = root
 	if out, err := cmd.CombinedOutput(); err != nil {
-		return "", fmt.Errorf("build bdx: %w\n%s", err, out)
+		return "", fmt.Errorf("build %s: %w\n%s", program, err, out)
 	}
 	return bin, nil
 }

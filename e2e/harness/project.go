@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -20,11 +21,16 @@ func Issue(n int) string { return fmt.Sprintf("%s-%d", Project, n) }
 // WriteProject makes Project's folder under parent and returns it. Its ledger
 // is a JSONL export of open issues.
 func WriteProject(parent string, issues int) (string, error) {
-	const line = `{"id":%q,"title":"Task %d","status":"open","priority":2,"issue_type":"task",` +
+	return writeProject(parent, make([]string, issues))
+}
+
+func writeProject(parent string, descriptions []string) (string, error) {
+	const line = `{"id":%q,"title":"Task %d","description":%s,"status":"open","priority":2,"issue_type":"task",` +
 		`"created_at":"2026-01-01T00:00:00Z","updated_at":"2026-01-01T00:00:00Z"}` + "\n"
 	var ledger []byte
-	for n := 1; n <= issues; n++ {
-		ledger = fmt.Appendf(ledger, line, Issue(n), n)
+	for i, description := range descriptions {
+		quoted, _ := json.Marshal(description) // a string always encodes
+		ledger = fmt.Appendf(ledger, line, Issue(i+1), i+1, quoted)
 	}
 	dir := filepath.Join(parent, Project)
 	if err := os.MkdirAll(filepath.Join(dir, ".beads"), 0o700); err != nil {
