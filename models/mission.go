@@ -24,6 +24,9 @@ type Record struct {
 	// CancelRequested is set from a cancel's acceptance until it takes effect
 	// or turns out to be impossible.
 	CancelRequested bool `json:"cancel_requested,omitempty"`
+	// Dismissed is set once someone has set aside or retried the present
+	// question, failure or stall.
+	Dismissed bool `json:"dismissed,omitempty"`
 
 	AgentID       string `json:"agent_id,omitempty"`
 	AgentURL      string `json:"agent_url,omitempty"`
@@ -133,6 +136,12 @@ func NewMission(by Caller, projectID, provider string, req Request) *Mission {
 
 // LedgerActor is the name under which the mission's agent writes to the ledger.
 func (r Record) LedgerActor() string { return "bdx-" + r.ID[3:11] }
+
+// NeedsPerson reports whether the mission has a question, failure or stall that
+// nobody has dealt with.
+func (r Record) NeedsPerson() bool {
+	return !r.Dismissed && (r.Status == Failed || r.Attention == AttentionQuestion || r.Attention == AttentionStalled)
+}
 
 // FollowUp queues a new run on a finished mission.
 func (m *Mission) FollowUp(by Caller, text, key string) error {

@@ -46,8 +46,14 @@ func answer[T any](s *Server, f func(c *gin.Context) (T, error)) gin.HandlerFunc
 	}
 }
 
-// fail sends the error envelope. An error not meant for callers is logged instead.
+// fail sends the error envelope.
 func (s *Server) fail(c *gin.Context, err error) {
+	status, shown := s.explain(c, err)
+	c.AbortWithStatusJSON(status, api.ErrorEnvelope{Error: shown})
+}
+
+// explain returns what to answer for an error. One not meant for callers is logged instead.
+func (s *Server) explain(c *gin.Context, err error) (int, *models.Error) {
 	shown, ok := errors.AsType[*models.Error](err)
 	if !ok {
 		if c.Request.Context().Err() == nil {
@@ -55,9 +61,7 @@ func (s *Server) fail(c *gin.Context, err error) {
 		}
 		shown = &models.Error{Code: models.Unavailable, Message: "bdx could not complete the request; its log says why"}
 	}
-	c.AbortWithStatusJSON(httpStatus[shown.Code], api.ErrorEnvelope{
-		Error: &models.Error{Code: shown.Code, Message: s.Config.Scrubber.Redact(shown.Message)},
-	})
+	return httpStatus[shown.Code], &models.Error{Code: shown.Code, Message: s.Config.Scrubber.Redact(shown.Message)}
 }
 
 // readJSON decodes the request's body strictly. An empty one counts as {}.

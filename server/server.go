@@ -52,6 +52,8 @@ func (s *Server) Handler() *gin.Engine {
 	s.consoleRoutes(api)
 	s.catalogRoutes(api)
 	s.approvalRoutes(api)
+	s.needRoutes(api)
+	s.pageRoutes(r)
 	r.Any("/temporal/*path", s.signedIn, s.requireAdmin, gin.WrapH(s.TemporalUI))
 	return r
 }

@@ -107,7 +107,10 @@ func (s *Service) describe(ctx context.Context, m *models.Mission) error {
 // accept applies policy to a new mission, and stores it.
 func (s *Service) accept(tx *store.Tx, m *models.Mission) error {
 	if m.RetryOf != "" {
-		old, err := tx.Mission(m.RetryOf)
+		old, err := tx.UpdateMission(m.RetryOf, func(_ *store.Tx, old *models.Mission) error {
+			old.Dismissed = old.Dismissed || old.NeedsPerson()
+			return nil
+		})
 		if err != nil {
 			return err
 		}

@@ -1,0 +1,17 @@
+package store
+
+import "bdx/models"
+
+// needsPerson is models.Record.NeedsPerson, spelt as in the index missions_needy.
+const needsPerson = "NOT dismissed AND (status = 'failed' OR attention IN ('question', 'stalled'))"
+
+// NeedyMissions returns a page of the missions that need a person, latest
+// first and without their runs, and how many there are in all.
+func (r Reader) NeedyMissions(w models.Window) ([]models.Mission, int, error) {
+	var total int64
+	if err := r.db.Model(&models.Mission{}).Where(needsPerson).Count(&total).Error; err != nil {
+		return nil, 0, err
+	}
+	missions, err := find[models.Mission](r.db.Where(needsPerson).Order("updated_at DESC").Offset(w.Offset).Limit(w.Limit))
+	return missions, int(total), err
+}

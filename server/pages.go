@@ -1,0 +1,48 @@
+package server
+
+import (
+	"github.com/gin-gonic/gin"
+
+	"bdx/models"
+	"bdx/server/api"
+	"bdx/server/web"
+)
+
+// pageRoutes adds the pages, and the stream that keeps them live.
+func (s *Server) pageRoutes(r gin.IRouter) {
+	site := &web.Site{
+		Commands: s.Commands,
+		Caller: func(c *gin.Context) models.Caller {
+			by, _ := c.Value(callerKey).(models.Caller)
+			return by
+		},
+		Explain: s.explain,
+	}
+	site.Mount(r, r.Group("", s.signedIn))
+	r.GET("/live", s.authenticate, s.live)
+}
+
+// live tells a tab when any of its topics has changed. Events carry nothing:
+// the tab asks for its page again.
+func (s *Server) live(c *gin.Context) {
+	err := s.Commands.WatchTopics(c.Request.Context(), caller(c), c.QueryArray("topic"), func(changed bool) error {
+		if changed {
+			return sendEvents(c, frame{event: "change", data: struct{}{}})
+		}
+		return sendEvents(c, frame{event: "idle", data: struct{}{}})
+	})
+	if !c.Writer.Written() {
+		s.fail(c, err)
+	}
+}
+
+func (s *Server) needRoutes(r *gin.RouterGroup) {
+	routeWith(s, r, "GET /needs", "List what needs a person", func(c *gin.Context, page api.Page) (api.Needs, error) {
+		return s.Commands.Needs(c.Request.Context(), caller(c), page)
+	})
+	one := r.Group("/projects/:id/dispatch/:requestId", s.findMission)
+	route(s, one, "POST /dismiss", "Dismiss a question, failure or stall", func(c *gin.Context) (api.RequestEnvelope, error) {
+		m, err := s.Commands.Dismiss(c.Request.Context(), caller(c), c.Param("requestId"))
+		return api.RequestEnvelope{Request: m}, err
+	})
+}

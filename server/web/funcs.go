@@ -1,0 +1,57 @@
+package web
+
+import (
+	"fmt"
+	"html/template"
+	"net/url"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/dustin/go-humanize"
+)
+
+// funcs are what every template may call.
+var funcs = template.FuncMap{
+	"asset":    asset,
+	"icon":     icon,
+	"ago":      ago,
+	"words":    words,
+	"count":    func(n int) string { return humanize.Comma(int64(n)) },
+	"markdown": markdown,
+	"isAdmin":  isAdmin,
+	"inc":      func(n int) int { return n + 1 },
+	"issueURL": issueURL,
+}
+
+var sprite = asset("vendor/lucide.svg")
+
+// icon draws a symbol of static/vendor/lucide.svg.
+func icon(name string) template.HTML {
+	return template.HTML(`<svg class="icon" aria-hidden="true"><use href="` + sprite + "#" + template.HTMLEscapeString(name) + `"/></svg>`)
+}
+
+// ago says how far off a time is, with the time itself as a tooltip.
+func ago(t time.Time) template.HTML {
+	if t.IsZero() {
+		return ""
+	}
+	said := "just now"
+	if time.Since(t).Abs() >= time.Minute {
+		said = humanize.Time(t)
+	}
+	return template.HTML(fmt.Sprintf(`<time datetime="%s" title="%s">%s</time>`, t.Format(time.RFC3339), t.UTC().Format("2 Jan 2006, 15:04 UTC"), said))
+}
+
+// words turns a name such as in_progress into "In progress".
+func words(name any) string {
+	letters := []rune(strings.NewReplacer("_", " ", "-", " ").Replace(fmt.Sprint(name)))
+	if len(letters) > 0 {
+		letters[0] = unicode.ToUpper(letters[0])
+	}
+	return string(letters)
+}
+
+func issueURL(projectID, issueID string) string {
+	return "/projects/" + projectID + "/issues/" + url.PathEscape(issueID)
+}
