@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync/atomic"
 
 	"bdx/activities/providers"
 	"bdx/activities/providers/webhook/contract"
@@ -24,6 +25,8 @@ type Provider struct {
 	secret config.Secret
 	budget int
 	client *providers.HTTPClient
+
+	dialect atomic.Int32 // 0 until the runner has answered
 }
 
 // New returns the provider, or a *providers.InactiveError. A secret file that
@@ -56,9 +59,13 @@ func (p *Provider) Launch(ctx context.Context, job providers.Job) (providers.Han
 		body.Repository = &contract.Repository{URL: repo.URL, StartingRef: repo.Ref}
 	}
 	var reply contract.Started
-	if err := p.call(ctx, http.MethodPost, "/agents", body, &reply); err != nil {
+	if err := p.call(ctx, http.MethodPost, "/agents", job.Key, body, &reply); err != nil {
 		return providers.Handle{}, err
 	}
+	return p.handle(reply)
+}
+
+func (p *Provider) handle(reply contract.Started) (providers.Handle, error) {
 	if !p.validID(reply.AgentID) {
 		return providers.Handle{}, errors.New("the runner's answer has no valid agent_id")
 	}
@@ -73,7 +80,7 @@ func (p *Provider) Launch(ctx context.Context, job providers.Job) (providers.Han
 func (p *Provider) FollowUp(ctx context.Context, job providers.Job) (providers.Handle, error) {
 	h := job.Previous
 	var reply contract.Started
-	err := p.call(ctx, http.MethodPost, contract.Path("agents", h.AgentID, "runs"), contract.FollowUp{Version: contract.Version, Prompt: job.Prompt}, &reply)
+	err := p.call(ctx, http.MethodPost, contract.Path("agents", h.AgentID, "runs"), job.Key, contract.FollowUp{Version: contract.Version, Prompt: job.Prompt}, &reply)
 	if err != nil {
 		return h, optional(err)
 	}
@@ -89,8 +96,8 @@ func (p *Provider) Status(ctx context.Context, h providers.Handle) (providers.Re
 	if err != nil || runID == "" {
 		return providers.Report{Status: models.Launched}, err
 	}
-	var run contract.Run
-	err = p.call(ctx, http.MethodGet, contract.Path("agents", h.AgentID, "runs", runID), nil, &run)
+	h.RunID = runID
+	run, rich, err := p.fetchReport(ctx, h)
 	switch status := models.Status(run.Status); {
 	case providers.HasStatus(err, http.StatusNotFound, http.StatusGone):
 		return providers.Report{}, providers.ErrUnknownRun
@@ -99,10 +106,14 @@ func (p *Provider) Status(ctx context.Context, h providers.Handle) (providers.Re
 	case status != models.Running && !status.Final():
 		return providers.Report{}, errors.New("the runner's answer has no valid status")
 	default:
-		return providers.Report{
+		report := providers.Report{
 			Status: status, RunID: runID, Summary: string(run.Summary), Error: string(run.Error),
 			DurationMS: run.DurationMS.Value, PRURL: string(run.PRURL), IssueID: string(run.IssueID),
-		}, nil
+		}
+		if rich {
+			enrich(&report, run)
+		}
+		return report, nil
 	}
 }
 
@@ -115,7 +126,12 @@ func (p *Provider) Cancel(ctx context.Context, h providers.Handle) error {
 	if runID == "" {
 		return errors.New("the agent has no run to cancel yet")
 	}
-	return optional(p.call(ctx, http.MethodPost, contract.Path("agents", h.AgentID, "runs", runID, "cancel"), nil, nil))
+	h.RunID = runID
+	return optional(p.call(ctx, http.MethodPost, runPath(h, "cancel"), "", nil, nil))
+}
+
+func runPath(h providers.Handle, below ...string) string {
+	return contract.Path("agents", h.AgentID, "runs", h.RunID) + contract.Path(below...)
 }
 
 // runID returns the handle's run id, or the agent's latest, or "" if it has none yet.
@@ -124,7 +140,7 @@ func (p *Provider) runID(ctx context.Context, h providers.Handle) (string, error
 		return h.RunID, nil
 	}
 	var reply contract.Started
-	err := p.call(ctx, http.MethodGet, contract.Path("agents", h.AgentID, "latest-run"), nil, &reply)
+	err := p.call(ctx, http.MethodGet, contract.Path("agents", h.AgentID, "latest-run"), "", nil, &reply)
 	switch {
 	case providers.HasStatus(err, http.StatusNotFound):
 		return "", nil
@@ -136,15 +152,30 @@ func (p *Provider) runID(ctx context.Context, h providers.Handle) (string, error
 	return string(reply.RunID), nil
 }
 
-func (p *Provider) call(ctx context.Context, method, path string, body, reply any) error {
+// call sends a signed request; key is set for one that starts a run.
+func (p *Provider) call(ctx context.Context, method, path, key string, body, reply any) error {
 	secret, err := p.secret.Value()
 	if err != nil {
 		return fmt.Errorf("%w: the webhook secret cannot be read", providers.ErrRefused)
 	}
-	return p.client.Call(ctx, providers.Call{
+	var reason string
+	err = p.client.Call(ctx, providers.Call{
 		Method: method, URL: p.base.String() + path, Body: body, Reply: reply,
-		Sign: func(req *http.Request, raw []byte) { contract.Sign(req, raw, secret) },
+		Sign: func(req *http.Request, raw []byte) {
+			contract.Sign(req, raw, secret)
+			if key != "" {
+				req.Header.Set(contract.HeaderKey, key)
+			}
+		},
+		Answered: func(resp *http.Response) {
+			p.learn(resp)
+			reason, _ = url.PathUnescape(resp.Header.Get(contract.HeaderReason)) // "" if malformed
+		},
 	})
+	if err != nil && reason != "" {
+		return fmt.Errorf("%w: %s", err, config.NewScrubber(secret).Clean(reason, 500))
+	}
+	return err
 }
 
 // validID also refuses an id that echoes the secret, as ids are stored as they are.
@@ -153,9 +184,13 @@ func (p *Provider) validID(id string) bool {
 	return contract.ValidID(id) && !strings.Contains(id, secret)
 }
 
-// optional reads the answers by which a runner declines an optional endpoint.
+// declined reports whether err is how a runner declines an optional endpoint.
+func declined(err error) bool {
+	return providers.HasStatus(err, http.StatusNotFound, http.StatusMethodNotAllowed, http.StatusNotImplemented)
+}
+
 func optional(err error) error {
-	if providers.HasStatus(err, http.StatusNotFound, http.StatusMethodNotAllowed, http.StatusNotImplemented) {
+	if declined(err) {
 		return providers.ErrUnsupported
 	}
 	return err
