@@ -63,6 +63,9 @@ func (p *Provider) OffersEvents() bool { return p.dialect.Load() == extended }
 // Stream implements providers.Streamer. The runner holds each request until
 // there is news.
 func (p *Provider) Stream(ctx context.Context, h providers.Handle, cursor string, emit providers.Emit) error {
+	if h.RunID == "" { // an extended runner always names the run
+		return providers.ErrUnsupported
+	}
 	for cursor = cmp.Or(cursor, contract.FirstCursor); ; {
 		var page contract.Events
 		if err := p.extension(ctx, http.MethodGet, runPath(h, "events", cursor), &page); err != nil {
