@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -27,11 +28,12 @@ import (
 
 // app is the one place where bdx's parts meet. Its steps fill it in, in order.
 type app struct {
-	cfg    *config.Config
-	dirs   []string // the folders named on the command line
-	unlink []string // the projects to forget
-	demo   bool
-	out    io.Writer
+	cfg      *config.Config
+	dirs     []string // the folders named on the command line
+	unlink   []string // the projects to forget
+	demo     bool
+	database string // its file in the data folder, unless that is bdx.db
+	out      io.Writer
 
 	log        *slog.Logger
 	store      *store.Store
@@ -51,13 +53,8 @@ type app struct {
 
 // serve runs everything until ctx ends or a service fails.
 func (a *app) serve(ctx context.Context) error {
-	a.log = slog.New(slog.NewTextHandler(a.cfg.Scrubber.Writer(os.Stderr), &slog.HandlerOptions{Level: a.cfg.LogLevel}))
-	defer func() {
-		for _, stop := range slices.Backward(a.onShutdown) {
-			stop()
-		}
-	}()
-	for _, step := range []func(context.Context) error{
+	defer a.shutDown()
+	if err := a.start(ctx,
 		a.openStore,
 		a.openVault,
 		a.linkFolders,
@@ -68,10 +65,8 @@ func (a *app) serve(ctx context.Context) error {
 		a.wireServer,
 		a.wireAccess,
 		a.wireMirror,
-	} {
-		if err := step(ctx); err != nil {
-			return err
-		}
+	); err != nil {
+		return err
 	}
 
 	g, ctx := errgroup.WithContext(ctx)
@@ -85,13 +80,30 @@ func (a *app) serve(ctx context.Context) error {
 	return g.Wait()
 }
 
+// start opens the log, and takes steps until one fails.
+func (a *app) start(ctx context.Context, steps ...func(context.Context) error) error {
+	a.log = slog.New(slog.NewTextHandler(a.cfg.Scrubber.Writer(os.Stderr), &slog.HandlerOptions{Level: a.cfg.LogLevel}))
+	for _, step := range steps {
+		if err := step(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (a *app) shutDown() {
+	for _, stop := range slices.Backward(a.onShutdown) {
+		stop()
+	}
+}
+
 func (a *app) openStore(context.Context) error {
 	unlock, err := config.LockDataDir(a.cfg.DataDir)
 	if err != nil {
 		return err
 	}
 	a.closeLater(unlock)
-	if a.store, err = store.Open(a.path("bdx.db")); err != nil {
+	if a.store, err = store.Open(a.path(cmp.Or(a.database, "bdx.db"))); err != nil {
 		return err
 	}
 	a.closeLater(a.store.Close)
@@ -129,11 +141,8 @@ func (a *app) wireDispatch(context.Context) error {
 		Store: a.store, Vault: a.vault, Workflows: a.waker, Providers: a.providers.Infos(), Maps: maps, Scrubber: a.cfg.Scrubber,
 		LiveEvents: a.providers.LiveEvents,
 	}
-	a.missions = &activities.Missions{
-		Store: a.store, Providers: &a.providers, Commands: a.commands, Maps: maps,
-		Limits: a.cfg.Dispatch, Scrubber: a.cfg.Scrubber, Log: a.log,
-		Ledgers: ledgers{a.mirror, a.cfg},
-	}
+	a.missions = a.newMissions()
+	a.missions.Commands, a.missions.Maps = a.commands, maps
 	a.missions.Gates = []activities.Gate{
 		activities.PolicyGate,
 		a.missions.ApprovalGate(a.cfg.OSExec, a.cfg.ApprovalExpiry),
@@ -143,6 +152,14 @@ func (a *app) wireDispatch(context.Context) error {
 	}
 	a.worker = worker.New(a.temporal, a.waker, a.missions, a.log)
 	return nil
+}
+
+// newMissions returns what a server's activities and a runner's have in common.
+func (a *app) newMissions() *activities.Missions {
+	return &activities.Missions{
+		Store: a.store, Providers: &a.providers, Ledgers: ledgers{a.mirror, a.cfg},
+		Limits: a.cfg.Dispatch, Scrubber: a.cfg.Scrubber, Log: a.log,
+	}
 }
 
 func (a *app) wireServer(context.Context) error {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
@@ -30,7 +31,6 @@ project's id on the server. Callers sign with BDX_RUNNER_SECRET.`,
 			if err != nil {
 				return err
 			}
-			cfg.Listen = cfg.Runner.Listen
 			// A database of its own keeps it from taking up a server's missions.
 			a := &app{cfg: cfg, dirs: dirs, unlink: unlink, database: "runner.db", out: cmd.OutOrStdout()}
 			return a.serveRunner(cmd.Context())
@@ -50,7 +50,7 @@ func (a *app) serveRunner(ctx context.Context) error {
 		return errors.Join(err, fmt.Errorf("BDX_RUNNER_SECRET or its _FILE form must give a secret of at least %d characters", contract.MinSecret))
 	}
 	defer a.shutDown()
-	if err := a.start(ctx, a.openStore, a.linkFolders, a.listen, a.openProviders); err != nil {
+	if err := a.start(ctx, a.openStore, a.linkFolders, a.listenAsRunner, a.openProviders); err != nil {
 		return err
 	}
 	provider, err := sandboxedDefault(a.providers.Infos())
@@ -67,6 +67,13 @@ func (a *app) serveRunner(ctx context.Context) error {
 	}
 	g.Go(func() error { return serveUntil(ctx, a.listener, r.Handler(), a.log) })
 	return g.Wait()
+}
+
+func (a *app) listenAsRunner(context.Context) (err error) {
+	if a.listener, err = net.Listen("tcp", a.cfg.Runner.Listen); err != nil {
+		return fmt.Errorf("%w; choose another address with BDX_RUNNER_LISTEN or --runner-listen", err)
+	}
+	return nil
 }
 
 // sandboxedDefault returns the first usable provider, if all are fit for a

@@ -3,6 +3,7 @@
 package harness
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/http"
@@ -24,6 +25,8 @@ type Server struct {
 	// later variable overrides an earlier one.
 	Env  []string
 	Args []string
+	// Role is the command that Start runs, if it is not "serve".
+	Role string
 
 	Home            string
 	DataDir         string
@@ -102,7 +105,7 @@ func (s *Server) Start() error {
 	}
 	defer log.Close()
 	earlier := len(s.Log())
-	cmd := s.Command(append([]string{"serve"}, s.Args...)...)
+	cmd := s.Command(append([]string{cmp.Or(s.Role, "serve")}, s.Args...)...)
 	cmd.Stdout, cmd.Stderr = log, log
 	if err := cmd.Start(); err != nil {
 		return err
