@@ -75,6 +75,9 @@ type Dolt struct {
 	User            string `key:"user" env:"BEADS_DOLT_SERVER_USER" default:"root"`
 	Password        Secret `key:"password" env:"BEADS_DOLT_PASSWORD"`
 	DatabasePattern string `key:"database_pattern" as:"glob" default:"d_*"`
+	// Local agents sign in with these, and never get Password.
+	AgentUser     string `key:"agent_user"`
+	AgentPassword Secret `key:"agent_password"`
 }
 
 // Dispatch configures how agents are launched and followed.

@@ -4,6 +4,10 @@ package config
 type Project struct {
 	// MaxAgents overrides Agents.MaxPerProject unless it is 0.
 	MaxAgents int `key:"max_agents" min:"0"`
+	// Setup is a shell command that readies a fresh clone, in the sandbox.
+	Setup string `key:"setup"`
+	// Copy lists untracked files, folders or globs to copy into each clone.
+	Copy []string `key:"copy"`
 	// Color tints the project's alerts; by default its id picks one.
 	Color Color `key:"color"`
 }

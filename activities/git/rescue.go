@@ -1,0 +1,147 @@
+package git
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Limits on what one clone can make bdx do.
+const (
+	maxNesting = 8
+	maxTips    = 200
+)
+
+// rescue hands over all that is new in a workspace, innermost repository first.
+func (w workspace) rescue(ctx context.Context, depth int) error {
+	if depth > maxNesting {
+		return fmt.Errorf("repositories are nested more than %d deep", maxNesting)
+	}
+	if err := w.files(unlock); err != nil {
+		return err
+	}
+	inner, err := w.repositories(ctx)
+	if err != nil {
+		return err
+	}
+	for _, name := range inner {
+		if err := w.nested(name).rescue(ctx, depth+1); err != nil {
+			return err
+		}
+	}
+	if err := w.commitLeftovers(ctx); err != nil {
+		return err
+	}
+	tips, err := w.tips(ctx)
+	if err != nil {
+		return err
+	}
+	first := true
+	for _, t := range tips {
+		if fresh, err := w.isNew(ctx, t.commit); err != nil {
+			return err
+		} else if !fresh {
+			continue
+		}
+		if err := w.handOver(ctx, t, first && !t.stash); err != nil {
+			return err
+		}
+		first = false
+	}
+	return nil
+}
+
+// repositories lists the submodules and other repositories in the workspace.
+func (w workspace) repositories(ctx context.Context) ([]string, error) {
+	links, err := w.gitlinks(ctx)
+	if err != nil {
+		return nil, err
+	}
+	names := slices.Sorted(maps.Keys(links))
+	untracked, err := w.git(ctx, "ls-files", "-z", "--others", "--exclude-standard")
+	for _, name := range entries(untracked, 0) {
+		if folder, ok := strings.CutSuffix(name, "/"); ok && filepath.IsLocal(folder) { // git enters any other folder
+			names = append(names, folder)
+		}
+	}
+	return slices.DeleteFunc(names, func(name string) bool { return !w.holds(name + "/.git") }), err
+}
+
+// commitLeftovers commits the files as they stand, conflict markers and all.
+func (w workspace) commitLeftovers(ctx context.Context) error {
+	if _, err := w.git(ctx, "add", "--all"); err != nil {
+		return err
+	}
+	if err := w.unstageCopies(ctx); err != nil {
+		return err
+	}
+	// A nested repository needs a commit before its parent can refer to it.
+	if _, err := w.git(ctx, "rev-parse", "--quiet", "--verify", "HEAD"); w.sub == "" || err == nil {
+		if _, err := w.git(ctx, "diff", "--cached", "--quiet", "--no-ext-diff", "--ignore-submodules=none"); !saidNo(err) {
+			return err
+		}
+	}
+	_, err := w.git(ctx, "commit", "--quiet", "--allow-empty", "--message=Save the work that the agent left uncommitted")
+	return err
+}
+
+// tip is a commit that may hold work.
+type tip struct {
+	commit string
+	what   string // for the user
+	stash  bool
+}
+
+// tips lists HEAD, the mission's branch, other branches and stashes, in that order.
+func (w workspace) tips(ctx context.Context) ([]tip, error) {
+	var tips []tip
+	head, err := w.git(ctx, "rev-parse", "--quiet", "--verify", "HEAD")
+	if err == nil {
+		tips = append(tips, tip{commit: head, what: "The work"})
+	} else if !saidNo(err) {
+		return nil, err
+	}
+	branches, err := w.git(ctx, "for-each-ref", "--format=%(objectname) %(refname:strip=2)", heads)
+	if err != nil {
+		return nil, err
+	}
+	own := len(tips)
+	for _, line := range entries(branches, '\n') {
+		commit, name, _ := strings.Cut(line, " ")
+		at := len(tips)
+		if name == w.Branch {
+			at = own
+		}
+		tips = slices.Insert(tips, at, tip{commit: commit, what: fmt.Sprintf("The agent's branch %.100q", name)})
+	}
+	stashes, err := w.git(ctx, "stash", "list", "--format=%H")
+	if err != nil {
+		return nil, err
+	}
+	for _, commit := range entries(stashes, '\n') {
+		tips = append(tips, tip{commit, "A stash", true})
+	}
+	if len(tips) > maxTips {
+		return nil, fmt.Errorf("the clone has more than %d branches and stashes", maxTips)
+	}
+	if slices.ContainsFunc(tips, func(t tip) bool { return !objectID.MatchString(t.commit) }) {
+		return nil, errors.New("the clone's refs are damaged")
+	}
+	return tips, nil
+}
+
+func (w workspace) isNew(ctx context.Context, commit string) (bool, error) {
+	known := w.known()
+	if slices.Contains(known, commit) {
+		return false, nil
+	}
+	if w.sub != "" {
+		known = append(known, "--remotes")
+	}
+	out, err := w.git(ctx, slices.Concat([]string{"rev-list", "--ignore-missing", "-1", commit, "--not"}, known, []string{"--"})...)
+	return out != "", err
+}

@@ -1,0 +1,103 @@
+package git
+
+import (
+	"context"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"syscall"
+)
+
+// workspace runs commands in a clone, or in a repository nested in it.
+type workspace struct {
+	*record
+	cs  *Checkouts
+	sub string // the nested repository's path; "" for the clone itself
+	// hurry is set for background work, which has a low priority until it is closed.
+	hurry <-chan struct{}
+}
+
+func (cs *Checkouts) workspace(rec *record) workspace { return workspace{record: rec, cs: cs} }
+
+func (w workspace) nested(name string) workspace {
+	w.sub = path.Join(w.sub, name)
+	return w
+}
+
+// confine makes c start in the sandbox.
+func (w workspace) confine(c command) command {
+	c.start = func(cmd *exec.Cmd) error {
+		if err := w.cs.start(cmd, w.cs.clone(w.record)); err != nil || w.hurry == nil {
+			return err
+		}
+		select {
+		case <-w.hurry:
+		default:
+			const lowPriority = 10
+			_ = syscall.Setpriority(syscall.PRIO_PGRP, cmd.Process.Pid, lowPriority) // it may have ended
+		}
+		return nil
+	}
+	return c
+}
+
+// command is git, deaf to the settings by which an agent could make it miss a
+// change or refuse a commit.
+func (w workspace) command(ctx context.Context, args ...string) command {
+	c := gitCommand(ctx, []string{
+		"-c", "commit.gpgSign=false", "-c", "core.untrackedCache=false", "-c", "core.safecrlf=false",
+		"-c", "core.excludesFile=/dev/null", "-c", "core.attributesFile=/dev/null",
+	}, args)
+	c.Dir = w.cs.path(clonesDir, w.ID, w.sub)
+	c.Env = []string{
+		"GIT_DIR=" + filepath.Join(c.Dir, ".git"), "GIT_WORK_TREE=" + c.Dir,
+		"GIT_CONFIG_GLOBAL=/dev/null", "GIT_CONFIG_NOSYSTEM=1", "GIT_TERMINAL_PROMPT=0", "GIT_LITERAL_PATHSPECS=1", "GIT_NO_REPLACE_OBJECTS=1",
+		"GIT_AUTHOR_NAME=" + botName, "GIT_AUTHOR_EMAIL=" + botEmail, "GIT_COMMITTER_NAME=" + botName, "GIT_COMMITTER_EMAIL=" + botEmail,
+	}
+	return w.confine(c)
+}
+
+// The author of bdx's own commits, and of an agent's if the user has no name.
+const botName, botEmail = "bdx", "bdx@localhost"
+
+func (w workspace) git(ctx context.Context, args ...string) (string, error) {
+	return w.command(ctx, args...).output()
+}
+
+// files gives use the workspace's files, and none that a link leads out to.
+func (w workspace) files(use func(*os.Root) error) error {
+	root, err := os.OpenRoot(w.cs.path(clonesDir, w.ID))
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	if w.sub == "" {
+		return use(root)
+	}
+	sub, err := root.OpenRoot(w.sub)
+	if err != nil {
+		return err
+	}
+	defer sub.Close()
+	return use(sub)
+}
+
+func (w workspace) holds(name string) bool {
+	return w.files(func(root *os.Root) error {
+		_, err := root.Lstat(name)
+		return err
+	}) == nil
+}
+
+// writeFile makes a new file, so that it writes through no link or pipe that
+// was left in its place.
+func writeFile(root *os.Root, name, content string) error {
+	if err := root.MkdirAll(path.Dir(name), 0o755); err != nil {
+		return err
+	}
+	if err := root.RemoveAll(name); err != nil {
+		return err
+	}
+	return root.WriteFile(name, []byte(content), 0o644)
+}
