@@ -16,17 +16,14 @@ import (
 // time of its claim.
 type run string
 
-const (
-	firstRun      run = "first"
-	signatureLead     = "(bdx follow-up "
-)
+const firstRun run = "first"
 
 func followUpRun(job providers.Job) run {
 	return run(fmt.Sprintf("%s.%d", job.Key, job.ClaimedAt.Unix()))
 }
 
 // signature ends the message that begins the run.
-func (r run) signature() string { return signatureLead + string(r) + ")" }
+func (r run) signature() string { return "(bdx follow-up " + string(r) + ")" }
 
 // age is the time since a follow-up was claimed.
 func (r run) age() time.Duration {
