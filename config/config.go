@@ -48,6 +48,7 @@ type Config struct {
 	Notify  Notify  `key:"notify"`
 	Slack   Slack   `key:"slack"`
 	Discord Discord `key:"discord"`
+	Inbound Inbound `key:"inbound"`
 	// SecretStore says where the Vault keeps what is saved in the console.
 	SecretStore string `key:"secret_store" oneof:"auto keyring file" default:"auto"`
 

@@ -23,16 +23,6 @@ const (
 	ioTimeout = 30 * time.Second
 )
 
-var httpStatus = map[models.Code]int{
-	models.BadRequest:   http.StatusBadRequest,
-	models.Unauthorized: http.StatusUnauthorized,
-	models.Forbidden:    http.StatusForbidden,
-	models.NotFound:     http.StatusNotFound,
-	models.Conflict:     http.StatusConflict,
-	models.RateLimited:  http.StatusTooManyRequests,
-	models.Unavailable:  http.StatusServiceUnavailable,
-}
-
 // answer makes a handler that sends what f returns as JSON. The status is 200
 // unless f sets another.
 func answer[T any](s *Server, f func(c *gin.Context) (T, error)) gin.HandlerFunc {
@@ -54,14 +44,8 @@ func (s *Server) fail(c *gin.Context, err error) {
 
 // explain returns what to answer for an error. One not meant for callers is logged instead.
 func (s *Server) explain(c *gin.Context, err error) (int, *models.Error) {
-	shown, ok := errors.AsType[*models.Error](err)
-	if !ok {
-		if c.Request.Context().Err() == nil {
-			s.Log.Error("request failed", "route", c.FullPath(), "error", err)
-		}
-		shown = &models.Error{Code: models.Unavailable, Message: "bdx could not complete the request; its log says why"}
-	}
-	return httpStatus[shown.Code], &models.Error{Code: shown.Code, Message: s.Config.Scrubber.Redact(shown.Message)}
+	shown := s.Commands.Shown(c.Request.Context(), err, s.Log.With("route", c.FullPath()))
+	return api.HTTPStatus(shown.Code), shown
 }
 
 // readJSON decodes the request's body strictly. An empty one counts as {}.

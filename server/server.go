@@ -52,6 +52,7 @@ func (s *Server) Handler() *gin.Engine {
 	s.consoleRoutes(api)
 	s.catalogRoutes(api)
 	s.approvalRoutes(api)
+	s.chatRoutes(api)
 	s.needRoutes(api)
 	s.pageRoutes(r)
 	r.Any("/temporal/*path", s.signedIn, s.requireAdmin, gin.WrapH(s.TemporalUI))

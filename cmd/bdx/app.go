@@ -21,6 +21,8 @@ import (
 	"bdx/models/store"
 	"bdx/server"
 	"bdx/server/command"
+	"bdx/server/inbound"
+	"bdx/server/inbound/chat"
 	"bdx/worker"
 	"bdx/worker/embedded"
 	"bdx/worker/mirror"
@@ -47,6 +49,8 @@ type app struct {
 	worker     *worker.Worker
 	mirror     *mirror.Mirror
 	server     server.Server
+	inbound    *inbound.Server
+	chat       *chat.Router
 	services   []func(context.Context) error // each runs until its context ends
 	onShutdown []func()                      // run last to first
 }
@@ -64,6 +68,7 @@ func (a *app) serve(ctx context.Context) error {
 		a.wireDispatch,
 		a.wireServer,
 		a.wireAccess,
+		a.wireInbound,
 		a.wireMirror,
 	); err != nil {
 		return err

@@ -33,6 +33,7 @@ type Server struct {
 	Address         string
 	URL             string
 	TemporalAddress string
+	InboundURL      string
 
 	// The rest is set by Start.
 	Client        *client.Client // an admin's
@@ -40,7 +41,7 @@ type Server struct {
 	TemporalToken string
 
 	bin, logPath string
-	ports        [2]*loopback.Port
+	ports        [3]*loopback.Port
 	process      *os.Process
 	exited       chan struct{}
 	exitErr      error
@@ -52,7 +53,7 @@ func New(root string) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	var ports [2]*loopback.Port
+	var ports [3]*loopback.Port
 	for i := range ports {
 		if ports[i], err = loopback.Reserve(); err != nil {
 			return nil, err
@@ -64,6 +65,7 @@ func New(root string) (*Server, error) {
 		Address:         ports[0].Address,
 		URL:             "http://" + ports[0].Address,
 		TemporalAddress: ports[1].Address,
+		InboundURL:      "http://" + ports[2].Address,
 		ports:           ports,
 		bin:             bin,
 		logPath:         filepath.Join(root, "server.log"),
@@ -75,7 +77,9 @@ func New(root string) (*Server, error) {
 		"BDX_DATA_DIR=" + s.DataDir,
 		"BDX_LISTEN=" + s.Address,
 		"BDX_TEMPORAL_LISTEN=" + s.TemporalAddress,
+		"BDX_INBOUND_LISTEN=" + ports[2].Address,
 		"BDX_RATE_LIMIT_PER_MIN=0",
+		"BDX_INBOUND_RATE_LIMIT_PER_MIN=0",
 		"BDX_SECRET_STORE=file",
 	}
 	return s, os.Mkdir(s.Home, 0o700)

@@ -38,7 +38,7 @@ type write struct {
 // must be brief and must not call Write. Once fn has begun, ctx is ignored:
 // the result always says whether the write happened.
 func (s *Store) Write(ctx context.Context, fn func(*Tx) error) error {
-	w := &write{fn: fn, tx: Tx{observers: s.observers}, done: make(chan struct{})}
+	w := &write{fn: withArrival(ctx, fn), tx: Tx{observers: s.observers}, done: make(chan struct{})}
 	select {
 	case s.writes <- w:
 		<-w.done

@@ -17,28 +17,39 @@ const buckets = 1 << 16
 
 var bucketSeed = maphash.MakeSeed()
 
+// Limiter holds a token bucket for each key. Its zero value is ready to use.
+type Limiter struct{ byBucket sync.Map } // bucket to *rate.Limiter
+
+// Allow takes one of key's burst tokens, which come back one at a time.
+func (l *Limiter) Allow(key string, burst int, every time.Duration) bool {
+	limiter, _ := l.byBucket.LoadOrStore(bucket(key), rate.NewLimiter(rate.Every(every), burst))
+	return limiter.(*rate.Limiter).Allow()
+}
+
+// Network returns the key by which to limit an IP address.
+func Network(address string) string {
+	if ip, err := netip.ParseAddr(address); err == nil && ip.Unmap().Is6() {
+		return netip.PrefixFrom(ip, 64).Masked().String() // one subscriber has all of these
+	}
+	return address
+}
+
 // Throttle limits attempts to sign in. Its zero value is ready to use.
-type Throttle struct{ addresses, accounts limiters }
+type Throttle struct{ addresses, accounts Limiter }
 
 // Address counts an attempt from an IP address, or returns RateLimited.
 func (t *Throttle) Address(address string) error {
-	if ip, err := netip.ParseAddr(address); err == nil && ip.Unmap().Is6() {
-		address = netip.PrefixFrom(ip, 64).Masked().String() // one subscriber has all of these
-	}
-	return t.addresses.take(address, 30, 6*time.Second)
+	return attempt(&t.addresses, Network(address), 30, 6*time.Second)
 }
 
 // Account counts an attempt on a name, known or not, or returns RateLimited.
-func (t *Throttle) Account(name string) error { return t.accounts.take(name, 10, time.Minute) }
+func (t *Throttle) Account(name string) error { return attempt(&t.accounts, name, 10, time.Minute) }
 
 // Forgive forgets the attempts on a name, once its owner has proved themselves.
-func (t *Throttle) Forgive(name string) { t.accounts.Delete(bucket(name)) }
+func (t *Throttle) Forgive(name string) { t.accounts.byBucket.Delete(bucket(name)) }
 
-type limiters struct{ sync.Map } // bucket to *rate.Limiter
-
-func (l *limiters) take(key string, burst int, every time.Duration) error {
-	limiter, _ := l.LoadOrStore(bucket(key), rate.NewLimiter(rate.Every(every), burst))
-	if !limiter.(*rate.Limiter).Allow() {
+func attempt(l *Limiter, key string, burst int, every time.Duration) error {
+	if !l.Allow(key, burst, every) {
 		return models.Errorf(models.RateLimited, "too many attempts to sign in; try again in a minute")
 	}
 	return nil

@@ -10,6 +10,7 @@ import (
 	"bdx/config"
 	"bdx/models"
 	"bdx/models/store"
+	"bdx/server/api"
 	"bdx/server/auth"
 )
 
@@ -38,6 +39,8 @@ type Service struct {
 	// Origin is the address at which people reach bdx, with no slash at the end.
 	Origin   string
 	CFAccess config.CFAccess
+	// InboundStatus reports on the inbound listener and connections.
+	InboundStatus func() api.Inbound
 
 	throttle auth.Throttle
 }

@@ -23,7 +23,7 @@ func Commands() []*cobra.Command {
 		replyCommand(), cancelCommand(), retryCommand(),
 		approvalsCommand(), decideCommand("approve", "Let what waits for approval run"), decideCommand("deny", "Refuse what waits for approval"),
 		issuesCommand(), readyCommand(), projectsCommand(),
-		signInCommand(), usersCommand(), tokensCommand(), auditCommand(),
+		signInCommand(), usersCommand(), tokensCommand(), linkCommand(), auditCommand(),
 		statusCommand(), armCommand(), disarmCommand(), allowCommand(), mapCommand(), providerCommand(),
 	}
 }

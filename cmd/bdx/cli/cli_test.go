@@ -1,6 +1,7 @@
 package cli_test
 
 import (
+	"context"
 	"encoding/json"
 	"net/http"
 	"net/http/httptest"
@@ -15,7 +16,9 @@ import (
 
 	"bdx/cmd/bdx/cli"
 	"bdx/models"
+	"bdx/models/store/storetest"
 	"bdx/server/api"
+	"bdx/server/command"
 )
 
 const hostile = "red\x1b[31m\x1b]0;title\x07\r\u009b text"
@@ -28,20 +31,30 @@ type site struct {
 	requests chan models.Request
 }
 
+// idleWorker finds nothing new in any ledger.
+type idleWorker struct{ command.Workflows }
+
+func (idleWorker) Call(context.Context, string, any, any) error { return nil }
+
 func newSite(t *testing.T) *site {
 	s := &site{webDir: t.TempDir(), requests: make(chan models.Request, 10)}
 	answer := func(w http.ResponseWriter, v any) { assert.NoError(t, json.NewEncoder(w).Encode(v)) }
 	mux := http.NewServeMux()
-	mux.HandleFunc("GET /api/projects", func(w http.ResponseWriter, r *http.Request) {
+	commands := &command.Service{Store: storetest.Open(t), Workflows: idleWorker{}}
+	for _, p := range []models.Project{{ID: "app"}, {ID: "web", Dir: s.webDir}} {
+		storetest.Seed(t, commands.Store, p, models.Issue{ID: p.ID + "-1"}, models.Issue{ID: "shared-1"})
+	}
+	mux.HandleFunc("GET /api/locate", func(w http.ResponseWriter, r *http.Request) {
 		assert.Equal(t, "Bearer admin-secret", r.Header.Get("Authorization"))
-		answer(w, api.Projects{Projects: []api.Project{{ID: "app"}, {ID: "web", Dir: s.webDir}}})
-	})
-	mux.HandleFunc("GET /api/projects/{project}/issues/{id}", func(w http.ResponseWriter, r *http.Request) {
-		if id := r.PathValue("id"); id != r.PathValue("project")+"-1" && id != "shared-1" {
-			w.WriteHeader(http.StatusNotFound)
-			answer(w, api.ErrorEnvelope{Error: &models.Error{Code: models.NotFound}})
+		places, err := commands.Locate(r.Context(), models.Owner, api.LocateQuery{ID: r.FormValue("id"), ProjectID: r.FormValue("project_id")})
+		if err != nil {
+			w.WriteHeader(api.HTTPStatus(models.CodeOf(err)))
+			answer(w, api.ErrorEnvelope{Error: &models.Error{Code: models.CodeOf(err), Message: err.Error()}})
 			return
 		}
+		answer(w, places)
+	})
+	mux.HandleFunc("GET /api/projects/{project}/issues/{id}", func(w http.ResponseWriter, _ *http.Request) {
 		answer(w, api.IssueEnvelope{Issue: models.Issue{Title: hostile, Description: hostile}})
 	})
 	mux.HandleFunc("POST /api/projects/{project}/dispatch", func(w http.ResponseWriter, r *http.Request) {
@@ -79,6 +92,7 @@ func TestProjectIsInferred(t *testing.T) {
 	require.NoError(t, os.MkdirAll(inWeb, 0o700))
 	for _, c := range []struct{ dir, line, want string }{
 		{outside, "tackle web-1", `"project_id":"web"`},
+		{outside, "tackle WEB-1", `"project_id":"web"`},
 		{inWeb, "tackle app-1", `"project_id":"app"`},
 		{inWeb, "tackle shared-1", `"project_id":"web"`},
 		{inWeb, "file notes", `"project_id":"web"`},

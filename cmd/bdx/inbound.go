@@ -1,0 +1,48 @@
+package main
+
+import (
+	"context"
+
+	"bdx/config"
+	"bdx/server/inbound"
+	"bdx/server/inbound/chat"
+	"bdx/server/inbound/discord"
+	"bdx/server/inbound/slack"
+)
+
+// wireInbound lets outside services reach bdx. A later step may add hooks to
+// a.inbound, and commands to a.chat.
+func (a *app) wireInbound(context.Context) error {
+	a.chat = &chat.Router{Commands: a.commands, Log: a.log}
+	slackApp := &slack.App{
+		Router: a.chat, API: a.cfg.Slack.APIURL,
+		SigningSecret: a.secret(config.SlackSigningSecret), AppToken: a.secret(config.SlackAppToken),
+	}
+	discordApp := &discord.App{
+		Router: a.chat, API: a.cfg.Discord.APIURL,
+		PublicKey: a.secret(config.DiscordPublicKey), BotToken: a.secret(config.DiscordBotToken),
+	}
+	a.inbound = &inbound.Server{
+		Config: a.cfg.Inbound, Commands: a.commands, Serve: serveUntil, Log: a.log,
+		Hooks:       append(slackApp.Hooks(), discordApp.Hook()),
+		Connections: []inbound.Connection{slackApp.Socket(), discordApp.Gateway(), discordApp.Registration()},
+	}
+	a.commands.InboundStatus = a.inbound.Status
+	a.services = append(a.services, func(ctx context.Context) error {
+		a.inbound.Run(ctx, a.vault.Changed)
+		a.chat.Wait()
+		return nil
+	})
+	return nil
+}
+
+// secret returns what reads a secret's present value, or "" if it has none.
+func (a *app) secret(name string) func() string {
+	if _, err := a.vault.Get(name).Value(); err != nil {
+		a.log.Error("a secret cannot be read, so what needs it is off", "secret", name, "error", err)
+	}
+	return func() string {
+		value, _ := a.vault.Get(name).Value()
+		return value
+	}
+}
