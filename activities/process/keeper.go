@@ -1,0 +1,246 @@
+package process
+
+import (
+	"cmp"
+	"crypto/rand"
+	"errors"
+	"net"
+	"os"
+	"os/exec"
+	"os/signal"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// here is a keeper's folder as it sees it: its working directory.
+const here folder = "."
+
+// keeper is the state of a keeper process. Other goroutines reach the one that
+// runs keep only through the channels.
+type keeper struct {
+	record   record
+	spec     Spec
+	streams  *streams
+	watchers watchers
+
+	children chan os.Signal // a child may have ended
+	signals  chan os.Signal // the keeper is told to end
+	stops    chan Reason
+	output   chan struct{}
+
+	command identity // the latest one started
+	running bool
+	exit    Exit
+}
+
+func newKeeper() (*keeper, error) {
+	boot, bootErr := bootID()
+	self, selfErr := inspect(os.Getpid())
+	k := &keeper{
+		record:   record{Version: folderVersion, Boot: boot, Keeper: self.identity, Marker: "KEPT_BY_BDX=" + rand.Text()},
+		watchers: watchers{ended: make(chan struct{})},
+		children: make(chan os.Signal, 1),
+		signals:  make(chan os.Signal, 1),
+		stops:    make(chan Reason, 1),
+		output:   make(chan struct{}, 1),
+	}
+	signal.Notify(k.children, syscall.SIGCHLD)
+	return k, errors.Join(bootErr, selfErr, becomeKeeper())
+}
+
+// keep carries out an order. It calls answer once, when the first command has
+// been started or cannot be.
+func (k *keeper) keep(o order, answer func(error)) error {
+	signal.Notify(k.signals, syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP)
+	if err := k.open(o); err != nil {
+		answer(err)
+		return err
+	}
+	started := sync.OnceFunc(func() {
+		answer(nil)
+		go here.sync(startedFile, ".", "..")
+	})
+
+	began := time.Now()
+	k.runAll(started)
+	k.endTree()
+	if err := k.streams.drain(); errors.Is(err, errOutputLimit) {
+		k.exit.Stopped = cmp.Or(k.exit.Stopped, OutputLimit)
+	} else if err != nil {
+		k.exit.Error = err.Error()
+	}
+	k.exit.Duration = time.Since(began)
+
+	err := here.write(exitFile, k.exit)
+	started()
+	close(k.watchers.ended)
+	here.sync(Stdout.segment(0), Stderr.segment(0), exitFile, startedFile, ".")
+	return err
+}
+
+// open prepares the folder, and last of all marks it as started.
+func (k *keeper) open(o order) error {
+	k.spec = o.Spec
+	if k.record.Segment = MaxOutput; k.spec.Terminal != nil {
+		k.record.Segment = Scrollback
+	}
+	if err := os.Chdir(o.Folder); err != nil {
+		return err
+	}
+	_ = os.Remove(socketFile) // left by a keeper that died before this point
+	listener, err := net.Listen("unix", socketFile)
+	if err != nil {
+		return err
+	}
+	wrote := func() {
+		k.watchers.wake()
+		nudge(k.output)
+	}
+	if k.streams, err = openStreams(k.spec, wrote, func() { k.stop(OutputLimit) }); err != nil {
+		return err
+	}
+	if tty := k.streams.stdout.Name(); k.spec.Terminal != nil && k.spec.Policy != nil {
+		k.spec.Policy.Write = append(k.spec.Policy.Write, tty)
+	}
+	for _, entry := range k.spec.Env {
+		if path, ok := strings.CutPrefix(entry, "PATH="); ok {
+			os.Setenv("PATH", path) //nolint:errcheck // the command is then not found
+		}
+	}
+	go k.serve(listener)
+	return here.write(startedFile, k.record)
+}
+
+func (k *keeper) stop(reason Reason) {
+	select {
+	case k.stops <- cmp.Or(reason, Cancelled):
+	default: // the first reason stands
+	}
+}
+
+// runAll runs the setup commands and then the main one, until one fails or the
+// run is stopped.
+func (k *keeper) runAll(started func()) {
+	if k.spec.TimeLimit > 0 {
+		time.AfterFunc(k.spec.TimeLimit, func() { k.stop(TimeLimit) })
+	}
+	for i, argv := range append(k.spec.Setup, k.spec.Argv) {
+		k.exit = Exit{Code: -1, InSetup: i < len(k.spec.Setup)}
+		if err := k.start(argv); err != nil {
+			k.exit.Error = err.Error()
+			return
+		}
+		started()
+		_ = here.write(commandFile, k.command) // without it, the marker finds survivors
+		if k.exit.Stopped = k.supervise(); !k.exit.Success() {
+			return
+		}
+	}
+}
+
+func (k *keeper) start(argv []string) error {
+	cmd := exec.Command(argv[0], argv[1:]...)
+	cmd.Dir = cmp.Or(k.spec.Dir, "/")
+	cmd.Env = append(slices.Clip(k.spec.Env), k.record.Marker)
+	if _, err := os.Stat(cmd.Dir); err != nil {
+		return err // starting would blame the program
+	}
+	if k.exit.InSetup {
+		cmd.Stdout, cmd.Stderr = k.streams.stderr, k.streams.stderr
+	} else {
+		cmd.Stdin, cmd.Stdout, cmd.Stderr = k.streams.stdin, k.streams.stdout, k.streams.stderr
+		cmd.SysProcAttr = &syscall.SysProcAttr{Setctty: k.spec.Terminal != nil}
+	}
+	if err := k.spec.Policy.Start(cmd); err != nil {
+		return err
+	}
+	child, _ := inspect(cmd.Process.Pid) // it may be gone already
+	k.command, k.running = identity{PID: cmd.Process.Pid, Start: child.Start}, true
+	if !k.exit.InSetup && k.spec.Terminal == nil {
+		k.streams.stdin.Close() // so that writing fails once nobody reads
+	}
+	return nil
+}
+
+// supervise waits for the command to end, or for a reason to stop it. Go's
+// timers stand still while the machine sleeps.
+func (k *keeper) supervise() Reason {
+	var silence <-chan time.Time
+	listen := func() {
+		if k.spec.StallAfter > 0 {
+			silence = time.After(k.spec.StallAfter)
+		}
+	}
+	stalled := false
+	mark := func(now bool) {
+		if now == stalled {
+			return
+		}
+		if stalled = now; stalled {
+			_ = here.write(stalledFile, true)
+		} else {
+			_ = os.Remove(stalledFile)
+		}
+		k.watchers.wake()
+	}
+	defer mark(false)
+
+	for listen(); k.running; {
+		select {
+		case <-k.children:
+			k.reap()
+		case <-k.output:
+			listen()
+			mark(false)
+		case <-silence:
+			mark(true)
+		case <-k.signals:
+			k.stop(Interrupted)
+		case reason := <-k.stops:
+			if k.reap(); k.running || k.exit.InSetup {
+				return reason
+			}
+		}
+	}
+	return ""
+}
+
+// reap collects the children that have ended, and reports whether none is left.
+func (k *keeper) reap() bool {
+	for {
+		var status syscall.WaitStatus
+		pid, err := syscall.Wait4(-1, &status, syscall.WNOHANG, nil)
+		if pid <= 0 {
+			return errors.Is(err, syscall.ECHILD)
+		}
+		if k.running && pid == k.command.PID {
+			k.running, k.exit.Code = false, status.ExitStatus()
+			if status.Signaled() {
+				k.exit.Signal = unix.SignalName(status.Signal())
+			}
+		}
+	}
+}
+
+// endTree returns when every process of the run is gone, however long it takes.
+func (k *keeper) endTree() {
+	t := newTree(k.record, k.command)
+	t.hangUp = k.spec.Terminal != nil
+	for !k.reap() || !adoptsOrphans {
+		if left, err := t.press(); left == 0 && err == nil && k.reap() {
+			return
+		}
+		for next := time.After(pressInterval); next != nil && !(k.reap() && adoptsOrphans); {
+			select {
+			case <-k.children:
+			case <-next:
+				next = nil
+			}
+		}
+	}
+}
