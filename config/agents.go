@@ -4,4 +4,12 @@ package config
 type Agents struct {
 	Max           int `key:"max" default:"4" min:"1"`
 	MaxPerProject int `key:"max_per_project" default:"4" min:"1"`
+
+	// Sandbox confines agents, where this machine can. SandboxRead and
+	// SandboxWrite add paths to it, and PassEnv names more variables to inherit.
+	Sandbox      bool     `key:"sandbox" default:"true"`
+	SandboxRead  []string `key:"sandbox_read" as:"path"`
+	SandboxWrite []string `key:"sandbox_write" as:"path"`
+	PassEnv      []string `key:"pass_env"`
+	KeepAwake    bool     `key:"keep_awake" default:"true"`
 }

@@ -67,6 +67,14 @@ func (s *Scrubber) Redact(text string) string {
 	return text
 }
 
+// Forms lists every string that Redact replaces, for redacting in another
+// process.
+func (s *Scrubber) Forms() []string {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return slices.Clone(s.forms)
+}
+
 // Writer redacts each write on its way to w. It suits slog's handlers, which
 // write one whole record at a time.
 func (s *Scrubber) Writer(w io.Writer) io.Writer { return redactingWriter{s, w} }

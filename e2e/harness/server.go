@@ -79,6 +79,7 @@ func New(root string) (*Server, error) {
 		"BDX_TEMPORAL_LISTEN=" + s.TemporalAddress,
 		"BDX_INBOUND_LISTEN=" + ports[2].Address,
 		"BDX_RATE_LIMIT_PER_MIN=0",
+		"BDX_AGENTS_KEEP_AWAKE=false",
 		"BDX_INBOUND_RATE_LIMIT_PER_MIN=0",
 		"BDX_SECRET_STORE=file",
 	}
