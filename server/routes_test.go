@@ -1,0 +1,82 @@
+package server_test
+
+// audience is whom a route admits.
+type audience int
+
+const (
+	unguarded audience = iota // outside every check, Cloudflare Access included
+	anyone
+	signingIn // anyone who sends x-bdx-request
+	readers
+	members
+	admins
+	people // a session of any role, and no token
+)
+
+// row says whom a route admits, and how to call it.
+type row struct {
+	admits audience
+	// body may use the fixture's values, as $link or $password.
+	body string
+	// answers is the status that the first admitted caller gets, if the fixture
+	// lacks what a success needs.
+	answers int
+}
+
+// routes has a row for every route. That of a GET stands for its HEAD too, and
+// ANY for every method. A path's parameters are filled from fixture.values.
+var routes = map[string]row{
+	"GET /healthz":        {admits: unguarded},
+	"ANY /temporal/*path": {admits: admins},
+
+	"POST /api/auth/sign-in":                  {admits: signingIn, body: `{"name":"mel","password":"$password"}`},
+	"POST /api/auth/link":                     {admits: signingIn, body: `{"secret":"$link"}`},
+	"POST /api/auth/redeem":                   {admits: signingIn, body: `{"secret":"$link","name":"new","password":"$password"}`},
+	"POST /api/auth/sign-out":                 {admits: people},
+	"GET /api/account":                        {admits: readers},
+	"PUT /api/account/password":               {admits: people, body: `{"current":"$password","password":"$password"}`},
+	"DELETE /api/account/sessions/:sessionId": {admits: people},
+	"GET /api/openapi.json":                   {admits: readers},
+	"GET /api/status":                         {admits: readers},
+
+	"GET /api/projects":                     {admits: readers},
+	"GET /api/projects/:id/issues":          {admits: readers},
+	"GET /api/projects/:id/issues/:issueId": {admits: readers},
+	"GET /api/projects/:id/activity":        {admits: readers},
+	"GET /api/ready":                        {admits: readers},
+
+	"GET /api/missions":                                    {admits: readers},
+	"GET /api/missions/:requestId":                         {admits: readers},
+	"POST /api/projects/:id/dispatch":                      {admits: members, body: `{"operation":"file","notes":"n","idempotency_key":"key-00002"}`},
+	"GET /api/projects/:id/dispatch/:requestId":            {admits: readers},
+	"GET /api/projects/:id/dispatch/:requestId/turns":      {admits: readers},
+	"GET /api/projects/:id/dispatch/:requestId/diff":       {admits: readers},
+	"GET /api/projects/:id/dispatch/:requestId/stream":     {admits: readers},
+	"POST /api/projects/:id/dispatch/:requestId/cancel":    {admits: members},
+	"POST /api/projects/:id/dispatch/:requestId/follow-up": {admits: members, body: `{"text":"More."}`},
+	"POST /api/projects/:id/dispatch/:requestId/retry":     {admits: members},
+
+	"GET /api/approvals":                      {admits: members},
+	"POST /api/approvals/:approvalId/approve": {admits: admins},
+	"POST /api/approvals/:approvalId/deny":    {admits: admins},
+
+	"GET /api/console":                            {admits: admins},
+	"PUT /api/console/dispatch":                   {admits: admins, body: `{"armed":false}`},
+	"PUT /api/console/projects/:id/allow":         {admits: admins, body: `{"file":true,"tackle":false}`},
+	"PUT /api/console/projects/:id/provider":      {admits: admins, body: `{"provider":"webhook"}`},
+	"PUT /api/console/projects/:id/tackle-map":    {admits: admins, body: `{"url":"https://github.com/acme/app"}`},
+	"DELETE /api/console/projects/:id/tackle-map": {admits: admins},
+	"PUT /api/console/projects/:id/file-map":      {admits: admins, body: `{"url":"https://github.com/acme/app"}`},
+	"DELETE /api/console/projects/:id/file-map":   {admits: admins},
+
+	"GET /api/console/users":                  {admits: admins},
+	"PUT /api/console/users/:name/role":       {admits: admins, body: `{"role":"admin"}`},
+	"DELETE /api/console/users/:name":         {admits: admins},
+	"POST /api/console/invitations":           {admits: admins, body: `{"role":"member"}`},
+	"DELETE /api/console/invitations/:linkId": {admits: admins},
+	"POST /api/console/links":                 {admits: admins, body: `{"name":"mel"}`},
+	"GET /api/console/tokens":                 {admits: admins},
+	"POST /api/console/tokens":                {admits: admins, body: `{"name":"ci","scope":"read"}`},
+	"DELETE /api/console/tokens/:name":        {admits: admins},
+	"GET /api/console/audit":                  {admits: admins},
+}
