@@ -2,9 +2,13 @@ package store
 
 import "bdx/models"
 
+// TopicAudit fires when the audit log grows.
+const TopicAudit Topic = "audit"
+
 // Audit appends to the audit log.
 func (tx *Tx) Audit(e models.AuditEntry) error {
 	e.ID = models.NewID("au")
+	tx.Notify(TopicAudit)
 	return tx.db.Create(&e).Error
 }
 
