@@ -130,7 +130,7 @@ func newFixture(t *testing.T, team *accesstest.Team, access *auth.Access) *fixtu
 		site: s,
 		values: map[string]string{
 			"id": "app", "issueId": "app-1", "requestId": mission.ID, "approvalId": approval.ID, "name": "spare",
-			"sessionId": spareSession, "linkId": link.ID, "link": linkSecret(link), "password": password,
+			"sessionId": spareSession, "linkId": link.ID, "link": linkSecret(link), "password": password, "file": "icon.svg",
 		},
 		visitors: []visitor{
 			{name: "nobody", site: s},

@@ -59,7 +59,7 @@ func (f *fixture) tryEveryCaller(route gin.RouteInfo, row row, doc *document) {
 	isAPI, first := strings.HasPrefix(path, "/api/"), true
 	for _, v := range f.visitors {
 		req := v.headers.request(route.Method, path, body)
-		if !isAPI {
+		if !isAPI && !row.notPage {
 			req.Header.Set("Accept", "text/html")
 		}
 		w := v.site.sendBriefly(req)
@@ -99,7 +99,7 @@ func (v visitor) refusal(req *http.Request, admits audience) int {
 		return http.StatusForbidden
 	case admits == anyone, admits == signingIn:
 		return 0
-	case v.role == 0 && reads && !isAPI:
+	case v.role == 0 && reads && req.Header.Get("Accept") == "text/html":
 		return http.StatusSeeOther
 	case v.role == 0:
 		return http.StatusUnauthorized

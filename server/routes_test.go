@@ -21,6 +21,8 @@ type row struct {
 	// answers is the status that the first admitted caller gets, if the fixture
 	// lacks what a success needs.
 	answers int
+	// notPage marks a route outside /api that answers strangers with 401, and not with the sign-in page.
+	notPage bool
 }
 
 // routes has a row for every route. That of a GET stands for its HEAD too, and
@@ -28,6 +30,16 @@ type row struct {
 var routes = map[string]row{
 	"GET /healthz":        {admits: unguarded},
 	"ANY /temporal/*path": {admits: admins},
+
+	"GET /static/:build/*file": {admits: anyone},
+	"GET /sign-in":             {admits: anyone},
+	"GET /welcome":             {admits: anyone},
+	"GET /live":                {admits: readers, notPage: true},
+	"GET /":                    {admits: readers},
+	"GET /account":             {admits: readers},
+	"GET /console/users":       {admits: admins},
+	"GET /console/tokens":      {admits: admins},
+	"GET /console/audit":       {admits: admins},
 
 	"POST /api/auth/sign-in":                  {admits: signingIn, body: `{"name":"mel","password":"$password"}`},
 	"POST /api/auth/link":                     {admits: signingIn, body: `{"secret":"$link"}`},
@@ -45,6 +57,8 @@ var routes = map[string]row{
 	"GET /api/projects/:id/activity":        {admits: readers},
 	"GET /api/ready":                        {admits: readers},
 
+	"GET /api/needs": {admits: readers},
+	"POST /api/projects/:id/dispatch/:requestId/dismiss": {admits: members},
 	"GET /api/missions":                                    {admits: readers},
 	"GET /api/missions/:requestId":                         {admits: readers},
 	"POST /api/projects/:id/dispatch":                      {admits: members, body: `{"operation":"file","notes":"n","idempotency_key":"key-00002"}`},

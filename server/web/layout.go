@@ -29,6 +29,9 @@ type link struct{ Label, Path string }
 // consoleTabs are shown above every page under /console.
 var consoleTabs = []link{
 	{"Overview", "/console"},
+	{"People", "/console/users"},
+	{"Tokens", "/console/tokens"},
+	{"Audit log", "/console/audit"},
 }
 
 type layoutView struct {

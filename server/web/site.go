@@ -22,5 +22,6 @@ type Site struct {
 func (s *Site) Mount(public, signedIn gin.IRouter) {
 	public.GET("/static/:build/*file", serveAsset)
 
+	s.accessRoutes(public, signedIn)
 	s.homeRoutes(signedIn)
 }
