@@ -58,7 +58,7 @@ func (f *fixture) tryEveryCaller(route gin.RouteInfo, row row, doc *document) {
 	body := os.Expand(row.body, func(name string) string { return f.values[name] })
 	isAPI, first := strings.HasPrefix(path, "/api/"), true
 	for _, v := range f.visitors {
-		req := v.headers.request(route.Method, path, body)
+		req := v.headers.request(route.Method, path+row.query, body)
 		if !isAPI && !row.notPage {
 			req.Header.Set("Accept", "text/html")
 		}

@@ -18,6 +18,8 @@ type row struct {
 	admits audience
 	// body may use the fixture's values, as $link or $password.
 	body string
+	// query starts with "?".
+	query string
 	// answers is the status that the first admitted caller gets, if the fixture
 	// lacks what a success needs.
 	answers int
@@ -34,7 +36,7 @@ var routes = map[string]row{
 	"GET /static/:build/*file": {admits: anyone},
 	"GET /sign-in":             {admits: anyone},
 	"GET /welcome":             {admits: anyone},
-	"GET /live":                {admits: readers, notPage: true},
+	"GET /live":                {admits: readers, notPage: true, query: "?topic=missions"},
 	"GET /":                    {admits: readers},
 	"GET /account":             {admits: readers},
 	"GET /console/users":       {admits: admins},
