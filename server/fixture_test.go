@@ -97,7 +97,7 @@ type visitor struct {
 	headers headers
 	role    models.Role // 0 without valid credentials
 
-	session, service bool
+	session, owner, service bool
 	// barred is set for a caller whom Cloudflare Access has not let through.
 	barred bool
 }
@@ -142,7 +142,7 @@ func newFixture(t *testing.T, team *accesstest.Team, access *auth.Access) *fixtu
 			{name: "a read token", site: s, headers: s.token("r", models.ScopeRead), role: models.RoleReader},
 			{name: "a dispatch token", site: s, headers: s.token("d", models.ScopeDispatch), role: models.RoleMember},
 			{name: "an admin token", site: s, headers: s.token("a", models.ScopeAdmin), role: models.RoleAdmin},
-			{name: "admin.token", site: s, headers: owner, role: models.RoleAdmin},
+			{name: "admin.token", site: s, headers: owner, role: models.RoleAdmin, owner: true},
 			{name: "a member without the header", site: s, headers: member, role: models.RoleMember, session: true},
 			{name: "an admin without the header", site: s, headers: admin, role: models.RoleAdmin, session: true},
 			{name: "Access: no assertion", site: edge, headers: admin.withIntent(), barred: true},

@@ -103,7 +103,7 @@ func (v visitor) refusal(req *http.Request, admits audience) int {
 		return http.StatusSeeOther
 	case v.role == 0:
 		return http.StatusUnauthorized
-	case v.session && !intends, v.role < least, admits == people && !v.session:
+	case v.session && !intends, v.role < least, admits == people && !v.session, admits == peopleAndOwner && !v.session && !v.owner:
 		return http.StatusForbidden
 	}
 	return 0

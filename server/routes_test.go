@@ -10,7 +10,8 @@ const (
 	readers
 	members
 	admins
-	people // a session of any role, and no token
+	people         // a session of any role, and no token
+	peopleAndOwner // those, and admin.token
 )
 
 // row says whom a route admits, and how to call it.
@@ -57,6 +58,7 @@ var routes = map[string]row{
 	"GET /api/projects/:id/issues":          {admits: readers},
 	"GET /api/projects/:id/issues/:issueId": {admits: readers},
 	"GET /api/projects/:id/activity":        {admits: readers},
+	"GET /api/locate":                       {admits: readers, query: "?id=app-1"},
 	"GET /api/ready":                        {admits: readers},
 
 	"GET /api/needs": {admits: readers},
@@ -75,6 +77,11 @@ var routes = map[string]row{
 	"GET /api/approvals":                      {admits: members},
 	"POST /api/approvals/:approvalId/approve": {admits: admins},
 	"POST /api/approvals/:approvalId/deny":    {admits: admins},
+
+	"POST /api/chat/codes":           {admits: peopleAndOwner},
+	"GET /api/chat/links":            {admits: readers},
+	"DELETE /api/chat/links/:linkId": {admits: readers, answers: 404},
+	"GET /api/console/inbound":       {admits: admins},
 
 	"GET /api/console":                            {admits: admins},
 	"PUT /api/console/dispatch":                   {admits: admins, body: `{"armed":false}`},
