@@ -103,7 +103,10 @@ type visitor struct {
 }
 
 func newFixture(t *testing.T, team *accesstest.Team, access *auth.Access) *fixture {
-	s := newSite(t, func(s *server.Server) { s.TemporalUI = http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}) })
+	s := newSite(t, func(s *server.Server) {
+		s.TemporalUI = http.HandlerFunc(func(http.ResponseWriter, *http.Request) {})
+		s.Commands.InboundStatus = func() api.Inbound { return api.Inbound{} }
+	})
 	mission := s.post(http.StatusCreated, dispatchURL, tackleOne)
 	s.finish(mission)
 	approval := models.Approval{Subject: "a thing", ExpiresAt: models.Now().Add(time.Hour)}
