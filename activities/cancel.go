@@ -79,9 +79,9 @@ func (a *Missions) cannotCancel(ctx context.Context, seen *models.Mission) error
 // Temporal at the given time. It does nothing to a run that began, or was last
 // cancelled, after that, so it can be repeated.
 func (a *Missions) RecordCancel(ctx context.Context, id string, at time.Time) error {
-	_, err := a.Store.UpdateMission(ctx, id, func(_ *store.Tx, m *models.Mission) error {
-		if at.After(m.Run.CreatedAt) && (m.Run.CancelAt == nil || at.After(*m.Run.CancelAt)) {
-			m.RequestCancel(models.Operator.Name)
+	_, err := a.Store.UpdateMission(ctx, id, func(tx *store.Tx, m *models.Mission) error {
+		if at.After(m.Run.CreatedAt) && (m.Run.CancelAt == nil || at.After(*m.Run.CancelAt)) && m.RequestCancel(models.Operator.Name) {
+			return tx.Audit(models.AuditEntry{Actor: models.Operator.Name, Action: "mission.cancel", Target: m.ID})
 		}
 		return nil
 	})

@@ -27,6 +27,7 @@ var credentialShapes = []struct {
 	{[]string{"token=", "secret=", "password="}, regexp.MustCompile(`(?i)((?:token|secret|password)=["']?)[^\s"'&]{4,}`)},
 	{[]string{"token", "secret", "password"}, regexp.MustCompile(`(?i)((?:token|secret|password)` + assigned + `)[\w~+/=-]{20,}`)},
 	{[]string{"sk-"}, regexp.MustCompile(`()\bsk-[\w-]{8,}`)},
+	{[]string{"bdx_"}, regexp.MustCompile(`()\bbdx_[A-Z2-7]{52}`)},
 	{[]string{"eyj"}, regexp.MustCompile(`()\beyJ[\w-]+\.[\w-]+\.[\w-]*`)},
 }
 

@@ -138,7 +138,7 @@ func TestSignInIsLimitedAndTellsNoNames(t *testing.T) {
 		}
 		assert.Equal(t, s.signIn(from, status, "ada", "wrong").Body.String(), s.signIn(from, status, "nobody", "wrong").Body.String())
 	}
-	s.signIn("192.0.2.99", 429, "Ada", password)
+	assert.Equal(t, "60", s.signIn("192.0.2.99", 429, "Ada", password).Header().Get("Retry-After"))
 	s.redeem(200, s.link(bearer(adminToken), "links", ""), "", password)
 	s.signIn("192.0.2.99", 200, "ada", password)
 

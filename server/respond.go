@@ -39,6 +39,9 @@ func answer[T any](s *Server, f func(c *gin.Context) (T, error)) gin.HandlerFunc
 // fail sends the error envelope.
 func (s *Server) fail(c *gin.Context, err error) {
 	status, shown := s.explain(c, err)
+	if status == http.StatusTooManyRequests && c.Writer.Header().Get("Retry-After") == "" {
+		c.Header("Retry-After", "60")
+	}
 	c.AbortWithStatusJSON(status, api.ErrorEnvelope{Error: shown})
 }
 

@@ -24,7 +24,7 @@ func (a *app) wireAccess(context.Context) error {
 	}
 	a.server.Auth = &auth.Authenticator{AdminToken: token, Store: a.store, Access: access}
 	a.commands.CFAccess = a.cfg.CFAccess
-	a.commands.Origin = strings.TrimRight(cmp.Or(a.cfg.PublicOrigin, cli.LocalURL(a.listener.Addr().String())), "/")
+	a.commands.Origin = strings.TrimRight(cmp.Or(strings.ToLower(a.cfg.PublicOrigin), cli.LocalURL(a.listener.Addr().String())), "/")
 	if !a.demo {
 		a.services = append(a.services, a.offerSetup)
 	}
