@@ -64,17 +64,21 @@ func (w workspace) untouched(ctx context.Context) bool {
 	if len(w.Modules) > 0 || w.holds(".git/worktrees") {
 		return false
 	}
-	var status, tips string
-	var both errgroup.Group
-	both.Go(func() (err error) {
+	var status, tips, flags string
+	var all errgroup.Group
+	all.Go(func() (err error) {
 		status, err = w.git(ctx, "status", "--porcelain=v2", "--branch", "--untracked-files=normal", "--ignore-submodules=none", "--no-renames")
 		return err
 	})
-	both.Go(func() (err error) {
+	all.Go(func() (err error) {
 		tips, err = w.git(ctx, "for-each-ref", "--format=%(objectname)", heads, "refs/stash")
 		return err
 	})
-	if both.Wait() != nil {
+	all.Go(func() (err error) {
+		flags, err = w.git(ctx, "ls-files", "-v", "-z")
+		return err
+	})
+	if all.Wait() != nil || len(unwatched(flags)) > 0 {
 		return false
 	}
 	commits := entries(tips, '\n')
@@ -97,15 +101,17 @@ func (w workspace) known() []string {
 
 // repair replaces a .git folder that the agent deleted.
 func (w workspace) repair(ctx context.Context) error {
-	if !w.holds(".git") {
-		if err := w.borrow(ctx, w.Repo, w.Base, w.Start); err != nil {
-			return err
-		}
-		if _, err := w.git(ctx, "reset", "--quiet"); err != nil {
-			return err
-		}
+	if w.holds(".git") {
+		return nil
 	}
-	return nil
+	if err := w.borrow(ctx, w.Repo, w.Base, w.Start); err != nil {
+		return err
+	}
+	if err := w.files(func(root *os.Root) error { return ignore(root, w.Copied) }); err != nil {
+		return err
+	}
+	_, err := w.git(ctx, "reset", "--quiet")
+	return err
 }
 
 // unlock removes the lock files that a killed git leaves.

@@ -61,7 +61,7 @@ func locate(ctx context.Context, dir string) (repository, error) {
 }
 
 // MinVersion is the oldest git that has every option used here.
-const MinVersion = "2.31"
+const MinVersion = "2.34"
 
 // open returns the source's repository, up to date.
 func (cs *Checkouts) open(ctx context.Context, src Source) (repository, error) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -24,6 +25,9 @@ func (w workspace) rescue(ctx context.Context, depth int) error {
 	if err := w.files(unlock); err != nil {
 		return err
 	}
+	if err := w.mendIndex(ctx); err != nil {
+		return err
+	}
 	inner, err := w.repositories(ctx)
 	if err != nil {
 		return err
@@ -40,6 +44,12 @@ func (w workspace) rescue(ctx context.Context, depth int) error {
 	if err != nil {
 		return err
 	}
+	if len(tips) > maxTips {
+		return fmt.Errorf("the clone has more than %d branches and stashes", maxTips)
+	}
+	if slices.ContainsFunc(tips, func(t tip) bool { return !objectID.MatchString(t.commit) }) {
+		return errors.New("the clone's refs are damaged")
+	}
 	first := true
 	for _, t := range tips {
 		if fresh, err := w.isNew(ctx, t.commit); err != nil {
@@ -55,13 +65,51 @@ func (w workspace) rescue(ctx context.Context, depth int) error {
 	return nil
 }
 
-// repositories lists the submodules and other repositories in the workspace.
+// mendIndex rebuilds an index that is damaged, or that would hide a change.
+func (w workspace) mendIndex(ctx context.Context) error {
+	flags, err := w.git(ctx, "ls-files", "-v", "-z")
+	if err != nil && w.sub == "" && ctx.Err() == nil {
+		if err = w.files(func(root *os.Root) error { return root.RemoveAll(".git/index") }); err == nil {
+			_, err = w.git(ctx, "read-tree", "HEAD")
+		}
+	}
+	// A file that a sparse checkout left out has not been deleted.
+	hidden := slices.DeleteFunc(unwatched(flags), func(name string) bool { return !w.holds(name) })
+	if err != nil || len(hidden) == 0 {
+		return err
+	}
+	for _, option := range []string{"--no-assume-unchanged", "--no-skip-worktree"} {
+		c := w.command(ctx, "update-index", option, "-z", "--stdin")
+		c.Stdin = strings.NewReader(strings.Join(hidden, "\x00"))
+		err = errors.Join(err, c.run())
+	}
+	return err
+}
+
+// unwatched picks from git ls-files -v the files that git was told not to look at.
+func unwatched(listing string) (names []string) {
+	for _, entry := range entries(listing, 0) {
+		if tag, name, _ := strings.Cut(entry, " "); tag != "H" && tag != "M" {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// repositories lists the submodules, worktrees and other repositories in the workspace.
 func (w workspace) repositories(ctx context.Context) ([]string, error) {
 	links, err := w.gitlinks(ctx)
 	if err != nil {
 		return nil, err
 	}
 	names := slices.Sorted(maps.Keys(links))
+	if w.sub == "" {
+		worktrees, err := w.worktrees(ctx)
+		if err != nil {
+			return nil, err
+		}
+		names = append(names, worktrees...)
+	}
 	untracked, err := w.git(ctx, "ls-files", "-z", "--others", "--exclude-standard")
 	for _, name := range entries(untracked, 0) {
 		if folder, ok := strings.CutSuffix(name, "/"); ok && filepath.IsLocal(folder) { // git enters any other folder
@@ -71,9 +119,24 @@ func (w workspace) repositories(ctx context.Context) ([]string, error) {
 	return slices.DeleteFunc(names, func(name string) bool { return !w.holds(name + "/.git") }), err
 }
 
+// worktrees lists those that the agent added inside the clone, ignored or not.
+func (w workspace) worktrees(ctx context.Context) (names []string, err error) {
+	root, err := filepath.EvalSymlinks(w.cs.path(clonesDir, w.ID))
+	if err != nil {
+		return nil, err
+	}
+	list, err := w.git(ctx, "worktree", "list", "--porcelain")
+	for _, line := range entries(list, '\n') {
+		if name, ok := strings.CutPrefix(line, "worktree "+root+"/"); ok && filepath.IsLocal(name) {
+			names = append(names, name)
+		}
+	}
+	return names, err
+}
+
 // commitLeftovers commits the files as they stand, conflict markers and all.
 func (w workspace) commitLeftovers(ctx context.Context) error {
-	if _, err := w.git(ctx, "add", "--all"); err != nil {
+	if _, err := w.git(ctx, "add", "--all", "--sparse"); err != nil {
 		return err
 	}
 	if err := w.unstageCopies(ctx); err != nil {
@@ -105,6 +168,11 @@ func (w workspace) tips(ctx context.Context) ([]tip, error) {
 	} else if !saidNo(err) {
 		return nil, err
 	}
+	if common, err := w.git(ctx, "rev-parse", "--git-dir", "--git-common-dir"); err != nil {
+		return nil, err
+	} else if dirs := entries(common, '\n'); len(slices.Compact(dirs)) > 1 && len(tips) > 0 {
+		return tips, nil // a worktree's other refs are its repository's
+	}
 	branches, err := w.git(ctx, "for-each-ref", "--format=%(objectname) %(refname:strip=2)", heads)
 	if err != nil {
 		return nil, err
@@ -124,12 +192,6 @@ func (w workspace) tips(ctx context.Context) ([]tip, error) {
 	}
 	for _, commit := range entries(stashes, '\n') {
 		tips = append(tips, tip{commit, "A stash", true})
-	}
-	if len(tips) > maxTips {
-		return nil, fmt.Errorf("the clone has more than %d branches and stashes", maxTips)
-	}
-	if slices.ContainsFunc(tips, func(t tip) bool { return !objectID.MatchString(t.commit) }) {
-		return nil, errors.New("the clone's refs are damaged")
 	}
 	return tips, nil
 }
