@@ -36,10 +36,11 @@ func (cs *Checkouts) Collect(ctx context.Context, missionID string) (Work, error
 		return Work{}, err
 	}
 	work := Work{Notes: rec.Notes}
-	if rec.Tip != "" {
-		if work.Diff, err = rec.Repo.diff(ctx, rec.Base.Commit, rec.Tip); work.Diff != nil {
-			work.Diff.MissionID, work.Diff.Branch = missionID, rec.Branch
-		}
+	if rec.Tip == "" || !rec.Repo.has(ctx, rec.Tip) { // the user may have thrown the branch away
+		return work, ctx.Err()
+	}
+	if work.Diff, err = rec.Repo.diff(ctx, rec.Base.Commit, rec.Tip); work.Diff != nil {
+		work.Diff.MissionID, work.Diff.Branch = missionID, rec.Branch
 	}
 	return work, err
 }
@@ -61,7 +62,7 @@ func (cs *Checkouts) collect(ctx context.Context, rec *record) error {
 
 // untouched is the quick test for a clone that holds nothing new.
 func (w workspace) untouched(ctx context.Context) bool {
-	if len(w.Modules) > 0 || w.holds(".git/worktrees") {
+	if w.holds(".gitmodules") || len(w.Modules) > 0 || w.holds(".git/worktrees") {
 		return false
 	}
 	var status, tips, flags string

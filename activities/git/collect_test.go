@@ -1,6 +1,8 @@
 package git
 
 import (
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"strings"
 	"testing"
@@ -131,7 +133,7 @@ func TestCopiedFilesAreNeverCommitted(t *testing.T) {
 }
 
 func TestSubmodules(t *testing.T) {
-	r := newRig(t, `mkdir ../lib; (cd ../lib; `+oneCommit+`); `+oneCommit+`
+	r := newRig(t, `mkdir ../lib; (cd ../lib; `+oneCommit+`; git commit -q --amend -m lib); `+oneCommit+`
 		git submodule -q add ../lib 'deps/my lib'; git submodule -q add ../lib unused; git commit -qm lib; git submodule -q deinit unused`)
 	clone := r.mustTake("m1")
 	work := r.mustCollect("m1")
@@ -143,6 +145,22 @@ func TestSubmodules(t *testing.T) {
 	require.Equal(t, 1, r.mustCollect("m1").Diff.Files)
 	require.Equal(t, "work\none", r.user(`c=$(git rev-parse 'bdx/x-1:deps/my lib'); cd 'deps/my lib'; git branch --contains $c | grep -q bdx/x-1; git show $c:a; cat a`))
 	require.Equal(t, "work", r.agent(r.mustTake("m2"), `cat 'deps/my lib/a'`))
+
+	r.agent(clone, `echo stray >unused/b`)
+	r.mustCollect("m1")
+	require.Equal(t, "stray", r.user(`git show bdx/x-1+unused:b`))
+}
+
+func TestSubmoduleThatTheUserLacksIsFetched(t *testing.T) {
+	r := newRig(t, `mkdir ../lib; (cd ../lib; `+oneCommit+`; git commit -q --amend -m lib; git update-server-info); `+oneCommit)
+	server := httptest.NewServer(http.FileServer(http.Dir(r.repo + "/../lib/.git")))
+	defer server.Close()
+	r.user(`git submodule -q add ../lib; git submodule -q deinit -f lib; git config -f .gitmodules submodule.lib.url ` + server.URL + `; git commit -qam lib`)
+	clone := r.mustTake("m1")
+	require.Zero(t, r.mustCollect("m1"))
+	require.Equal(t, "one", r.agent(clone, `cat lib/a; echo work >lib/a`))
+	r.mustCollect("m1")
+	require.Equal(t, "work", r.agent(r.mustTake("m2"), `cat lib/a`))
 }
 
 func TestUnsoundWorkStaysInItsClone(t *testing.T) {

@@ -43,6 +43,9 @@ func (w workspace) prepare(ctx context.Context, p plan) error {
 	if err := w.checkOut(ctx, p.repo, p.base, p.start); err != nil {
 		return err
 	}
+	if p.repo.Prefix != "" && p.start != "" && !w.holds(p.repo.Prefix) {
+		return fmt.Errorf("%w, or commit it to the repository at %s", ErrNoRepository, p.repo.Top)
+	}
 	if err := w.setUp(ctx, p.recipe); err != nil {
 		return err
 	}

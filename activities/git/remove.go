@@ -36,6 +36,10 @@ func (cs *Checkouts) Release(missionID string) {
 // Sweep releases the clones that an earlier process left, other than those of
 // live missions. Call it before any run can start.
 func (cs *Checkouts) Sweep(ctx context.Context, live func(missionID string) bool) error {
+	trash, _ := os.ReadDir(cs.path(trashDir))
+	for _, entry := range trash {
+		cs.erase(cs.path(trashDir, entry.Name()))
+	}
 	owners := map[string]string{}
 	missions, _ := os.ReadDir(cs.path(missionsDir)) // a new data folder has neither
 	records, _ := os.ReadDir(cs.path(recordsDir))
@@ -56,10 +60,6 @@ func (cs *Checkouts) Sweep(ctx context.Context, live func(missionID string) bool
 		case exists(cs.path(clonesDir, id)) && !live(mission):
 			cs.Release(mission)
 		}
-	}
-	trash, _ := os.ReadDir(cs.path(trashDir))
-	for _, entry := range trash {
-		cs.erase(cs.path(trashDir, entry.Name()))
 	}
 	return ctx.Err()
 }

@@ -1,8 +1,8 @@
 package git
 
 import (
+	"cmp"
 	"context"
-	"crypto/sha256"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -38,7 +38,7 @@ func hostEnvironment() []string {
 			"GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_QUARANTINE_PATH",
 		}, name)
 	})
-	return append(env, "GIT_TERMINAL_PROMPT=0", "LC_ALL=C")
+	return append(env, "GIT_TERMINAL_PROMPT=0", "GIT_NO_LAZY_FETCH=1", "GIT_HTTP_LOW_SPEED_LIMIT=1", "GIT_HTTP_LOW_SPEED_TIME=60", "LC_ALL=C")
 }
 
 // locate finds the repository that a folder is in.
@@ -63,6 +63,20 @@ func locate(ctx context.Context, dir string) (repository, error) {
 // MinVersion is the oldest git that has every option used here.
 const MinVersion = "2.34"
 
+// Describe says where missions in a linked folder would start from. It changes nothing.
+func Describe(ctx context.Context, dir string) (string, error) {
+	repo, err := locate(ctx, dir)
+	if err != nil {
+		return "", err
+	}
+	refs, err := repo.refs(ctx)
+	if err != nil {
+		return "", err
+	}
+	b, err := refs.defaultBranch(ctx)
+	return cmp.Or(b.Branch, b.Commit, "an empty tree"), err
+}
+
 // open returns the source's repository, up to date.
 func (cs *Checkouts) open(ctx context.Context, src Source) (repository, error) {
 	if src.Dir == "" {
@@ -77,41 +91,6 @@ func (cs *Checkouts) open(ctx context.Context, src Source) (repository, error) {
 	}
 	return r, err
 }
-
-// cached returns the bare repository of a project without a folder, freshly
-// fetched. The remote's branches stay under origin/, apart from bdx's own.
-func (cs *Checkouts) cached(ctx context.Context, src Source) (repository, error) {
-	var url string
-	if src.Remote != nil {
-		url = src.Remote.URL
-	}
-	r := repository{GitDir: cs.path(cacheDir, fmt.Sprintf("%s-%.4x.git", refSafe(src.Project), sha256.Sum256([]byte(url)))), Format: "sha1"}
-	defer cs.lock(r.GitDir)()
-	if !exists(filepath.Join(r.GitDir, "objects")) {
-		if err := os.MkdirAll(r.GitDir, 0o700); err != nil {
-			return r, err
-		}
-		if _, err := r.git(ctx, "init", "--quiet", "--bare", "--template=", "--object-format="+r.Format); err != nil {
-			return r, err
-		}
-		if _, err := r.git(ctx, "config", "remote.origin.url", url); err != nil {
-			return r, err
-		}
-	}
-	if url == "" {
-		return r, nil
-	}
-	// As a pattern, HEAD may be missing, as it is from an empty remote.
-	_, err := r.git(ctx, "fetch", "--quiet", "--prune", "--no-write-fetch-head", "--no-recurse-submodules", "--", url,
-		"+refs/heads/*:refs/remotes/origin/*", "+refs/tags/*:refs/tags/*", "+HEAD*:"+remoteHead+"*")
-	if err != nil {
-		return r, fmt.Errorf("cannot fetch %s: %w", url, err)
-	}
-	return r, nil
-}
-
-// remoteHead is where the cache keeps the tip of the remote's default branch.
-const remoteHead = "refs/bdx/remote/HEAD"
 
 // objectFolders lists the repository's objects, and those it borrows in turn.
 func (r repository) objectFolders(ctx context.Context) ([]string, error) {

@@ -103,6 +103,14 @@ func (w workspace) repositories(ctx context.Context) ([]string, error) {
 		return nil, err
 	}
 	names := slices.Sorted(maps.Keys(links))
+	for _, name := range names {
+		// Git overlooks files in the folder of a submodule that is not checked out.
+		if sub := w.nested(name); !sub.holds(".git") && sub.holdsAnything() {
+			if _, err := sub.git(ctx, "init", "--quiet", "--object-format="+w.Repo.Format); err != nil {
+				return nil, err
+			}
+		}
+	}
 	if w.sub == "" {
 		worktrees, err := w.worktrees(ctx)
 		if err != nil {

@@ -56,6 +56,9 @@ func TestSourcesThatCannotBeUsed(t *testing.T) {
 	_, err := r.Take(t.Context(), r.src, "m1", "x-1")
 	require.ErrorIs(t, err, ErrNoRepository)
 	r.user(oneCommit)
+	r.src.Dir = r.user(`mkdir untracked; cd untracked; pwd`)
+	_, err = r.Take(t.Context(), r.src, "m1", "x-1")
+	require.ErrorIs(t, err, ErrNoRepository)
 	r.src.Ref = "nope"
 	_, err = r.Take(t.Context(), r.src, "m1", "x-1")
 	require.ErrorContains(t, err, `no branch, tag or commit called "nope"`)

@@ -2,6 +2,7 @@ package git
 
 import (
 	"context"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path"
@@ -75,7 +76,7 @@ func (w workspace) files(use func(*os.Root) error) error {
 	if w.sub == "" {
 		return use(root)
 	}
-	sub, err := root.OpenRoot(w.sub)
+	sub, err := root.OpenRoot(w.sub + "/.") // opening a pipe in its place would block
 	if err != nil {
 		return err
 	}
@@ -88,6 +89,15 @@ func (w workspace) holds(name string) bool {
 		_, err := root.Lstat(name)
 		return err
 	}) == nil
+}
+
+func (w workspace) holdsAnything() (found bool) {
+	_ = w.files(func(root *os.Root) error { // what is no folder holds nothing
+		children, err := fs.ReadDir(root.FS(), ".")
+		found = len(children) > 0
+		return err
+	})
+	return found
 }
 
 // writeFile makes a new file, so that it writes through no link or pipe that
