@@ -59,6 +59,10 @@ type Config struct {
 	// Projects holds each project's own settings, by project id.
 	Projects map[string]Project `key:"projects"`
 
+	// Files lists the configuration file, and each file that a _FILE setting
+	// names, so that they can be hidden from agents.
+	Files []string
+
 	// Scrubber already holds every secret above.
 	Scrubber *Scrubber
 }

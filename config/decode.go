@@ -13,6 +13,7 @@ import (
 // whatever a flag or variable gave.
 type decoder struct {
 	scrubber *Scrubber
+	files    *[]string
 }
 
 // fill sets one field from the raw values that lookup finds by key.
@@ -37,6 +38,7 @@ func (d decoder) fill(s setting, lookup func(key string) any) error {
 // fillFromFile keeps a failure to read for whoever uses the value, so that it
 // disables one feature rather than the server.
 func (d decoder) fillFromFile(s setting, path string) {
+	d.noteFile(path)
 	text, err := readText(path)
 	if err != nil {
 		err = fmt.Errorf("cannot read the file named by %s%s: %w", s.key, fileSuffix, err)
@@ -52,6 +54,12 @@ func (d decoder) fillFromFile(s setting, path string) {
 			*field = Secret{read: func() (string, error) { return "", err }}
 		}
 		d.scrubber.Add(text)
+	}
+}
+
+func (d decoder) noteFile(path string) {
+	if absolute, err := expandPath(path); err == nil && path != "" {
+		*d.files = append(*d.files, absolute)
 	}
 }
 

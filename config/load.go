@@ -66,7 +66,8 @@ func load(flags *pflag.FlagSet, client bool) (*Config, error) {
 	if err := v.MergeConfigMap(values); err != nil {
 		return nil, err
 	}
-	d := decoder{scrubber: cfg.Scrubber}
+	d := decoder{scrubber: cfg.Scrubber, files: &cfg.Files}
+	d.noteFile(path)
 	for _, s := range settings {
 		if err := d.fill(s, v.Get); err != nil {
 			problems = append(problems, fmt.Errorf("%s (%s): %w", s.key, s.env, err))
