@@ -8,7 +8,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"bdx/e2e/browser"
+	"bdx/e2e/fakerunner"
 	"bdx/e2e/harness"
+	"bdx/models"
 )
 
 func TestPeopleAndTokensInABrowser(t *testing.T) {
@@ -112,4 +114,24 @@ func TestDemoLinkSignsStraightIn(t *testing.T) {
 	tab.Go(printedLink(t, site))
 	tab.See("nav a", "demo")
 	tab.See("nav a", "Console")
+}
+
+func TestAdminUsesTemporalAndIsAudited(t *testing.T) {
+	t.Parallel()
+	runner := fakerunner.Start(fakerunner.Options{})
+	t.Cleanup(runner.Close)
+	site := start(t, harness.WebhookEnv(runner, harness.Project)...)
+	site.Join(t, "ada", models.RoleAdmin)
+	m := site.Dispatch(t, harness.Project, models.Request{Operation: models.OpTackle, IssueID: harness.Issue(1)})
+	site.Await(t, m, models.Running)
+
+	tab := browser.Open(t, site.URL)
+	tab.Go("/temporal/namespaces/default/workflows/" + m.ID)
+	tab.Fill("[name=name]", "ada")
+	tab.Fill("[name=password]", harness.Password)
+	tab.Click("button", "Sign in")
+	tab.Click("button", "Request Cancellation")
+	tab.Click("dialog button", "Confirm")
+	site.Await(t, m, models.Cancelled)
+	assert.Regexp(t, models.Operator.Name+` +mission.cancel +`+m.ID, site.CLI(t, "audit"))
 }
