@@ -126,6 +126,7 @@ func TestAdminUsesTemporalAndIsAudited(t *testing.T) {
 	site.Await(t, m, models.Running)
 
 	tab := browser.Open(t, site.URL)
+	tab.Expect("/favicon.ico") // which the browser asks for, as the UI names no icon at first
 	tab.Go("/temporal/namespaces/default/workflows/" + m.ID)
 	tab.Fill("[name=name]", "ada")
 	tab.Fill("[name=password]", harness.Password)

@@ -26,7 +26,7 @@ const (
 	uiPath = "/temporal"
 	// uiPolicy takes the hash of the page's one inline script.
 	uiPolicy = "default-src 'self'; script-src 'self' 'sha256-%s'; style-src 'self' 'unsafe-inline'; " +
-		"img-src 'self' data:; font-src 'self' data:; base-uri 'self'; form-action 'self'; frame-ancestors 'none'"
+		"img-src 'self' data:; font-src 'self' data:; manifest-src data:; base-uri 'self'; form-action 'self'; frame-ancestors 'none'"
 	// maxMessage bounds a request to the UI and a page of history from Temporal.
 	maxMessage = 64 << 20
 )
