@@ -2,9 +2,8 @@ package process
 
 import (
 	"cmp"
-	"crypto/rand"
 	"errors"
-	"net"
+	"fmt"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -41,8 +40,9 @@ type keeper struct {
 func newKeeper() (*keeper, error) {
 	boot, bootErr := bootID()
 	self, selfErr := inspect(os.Getpid())
+	marker := fmt.Sprintf("KEPT_BY_BDX=%d.%d", self.PID, self.Start)
 	k := &keeper{
-		record:   record{Version: folderVersion, Boot: boot, Keeper: self.identity, Marker: "KEPT_BY_BDX=" + rand.Text()},
+		record:   record{Version: folderVersion, Boot: boot, Keeper: self.identity, Marker: marker},
 		watchers: watchers{ended: make(chan struct{})},
 		children: make(chan os.Signal, 1),
 		signals:  make(chan os.Signal, 1),
@@ -50,13 +50,17 @@ func newKeeper() (*keeper, error) {
 		output:   make(chan struct{}, 1),
 	}
 	signal.Notify(k.children, syscall.SIGCHLD)
+	signal.Notify(k.signals, syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP)
 	return k, errors.Join(bootErr, selfErr, becomeKeeper())
 }
 
 // keep carries out an order. It calls answer once, when the first command has
 // been started or cannot be.
 func (k *keeper) keep(o order, answer func(error)) error {
-	signal.Notify(k.signals, syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP)
+	select {
+	case <-k.signals: // it was meant for the spare
+	default:
+	}
 	if err := k.open(o); err != nil {
 		answer(err)
 		return err
@@ -93,7 +97,7 @@ func (k *keeper) open(o order) error {
 		return err
 	}
 	_ = os.Remove(socketFile) // left by a keeper that died before this point
-	listener, err := net.Listen("unix", socketFile)
+	listener, err := socketAt(socketFile, listen)
 	if err != nil {
 		return err
 	}
@@ -171,7 +175,7 @@ func (k *keeper) start(argv []string) error {
 // timers stand still while the machine sleeps.
 func (k *keeper) supervise() Reason {
 	var silence <-chan time.Time
-	listen := func() {
+	rearm := func() {
 		if k.spec.StallAfter > 0 {
 			silence = time.After(k.spec.StallAfter)
 		}
@@ -190,12 +194,12 @@ func (k *keeper) supervise() Reason {
 	}
 	defer mark(false)
 
-	for listen(); k.running; {
+	for rearm(); k.running; {
 		select {
 		case <-k.children:
 			k.reap()
 		case <-k.output:
-			listen()
+			rearm()
 			mark(false)
 		case <-silence:
 			mark(true)
@@ -235,7 +239,7 @@ func (k *keeper) endTree() {
 		if left, err := t.press(); left == 0 && err == nil && k.reap() {
 			return
 		}
-		for next := time.After(pressInterval); next != nil && !(k.reap() && adoptsOrphans); {
+		for next := time.After(pressInterval); next != nil && (!k.reap() || !adoptsOrphans); {
 			select {
 			case <-k.children:
 			case <-next:

@@ -1,22 +1,26 @@
 package process
 
 import (
+	"bytes"
 	"context"
 	"encoding/gob"
 	"errors"
 	"fmt"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"sync"
 	"syscall"
+	"time"
 
 	"bdx/activities/process/sandbox"
 )
 
 // startAttempts allows for a spare that was killed while it waited.
 const startAttempts = 3
+
+// refillDelay lets a command get going before the next spare loads.
+const refillDelay = 5 * time.Millisecond
 
 // Keepers starts keepers, and holds a spare one so that a start does not wait
 // for this program to load. It is safe for concurrent use.
@@ -26,12 +30,11 @@ type Keepers struct {
 	KeepAwake bool
 
 	mu     sync.Mutex
-	spare  *net.UnixConn
+	spare  *spare
 	closed bool
 }
 
-// NewKeepers starts the first spare. The running program must call [Main] when
-// its first argument is [Command].
+// NewKeepers starts the first spare.
 func NewKeepers() *Keepers {
 	k := &Keepers{}
 	k.refill()
@@ -45,7 +48,7 @@ func (k *Keepers) Close() {
 	defer k.mu.Unlock()
 	k.closed = true
 	if k.spare != nil {
-		k.spare.Close()
+		k.spare.conn.Close()
 		k.spare = nil
 	}
 }
@@ -85,35 +88,50 @@ type order struct {
 	Spec   Spec
 }
 
+// spare is a keeper that waits for its order.
+type spare struct {
+	conn    *os.File
+	orders  *gob.Encoder // writes to encoded
+	encoded bytes.Buffer
+}
+
+// send delivers an order, with the given control data on its first byte.
+func (s *spare) send(o order, control []byte) error {
+	if err := s.orders.Encode(o); err != nil {
+		return err
+	}
+	if err := syscall.Sendmsg(int(s.conn.Fd()), s.encoded.Next(1), control, nil, 0); err != nil {
+		return err
+	}
+	_, err := s.encoded.WriteTo(s.conn)
+	return err
+}
+
 // handOver gives a keeper the lock and the order, and waits for it to act. The
 // lock travels inside the message, so it is never free in between, whichever
 // side dies.
 func (k *Keepers) handOver(ctx context.Context, lock *os.File, o order) error {
 	defer lock.Close()
-	conn, err := k.take()
+	s, err := k.take()
 	if err != nil {
 		return err
 	}
-	defer func() { go k.refill() }()
-	defer conn.Close()
-	defer context.AfterFunc(ctx, func() { conn.Close() })()
-
-	if _, _, err := conn.WriteMsgUnix([]byte{0}, syscall.UnixRights(int(lock.Fd())), nil); err != nil {
+	defer time.AfterFunc(refillDelay, k.refill)
+	defer s.conn.Close()
+	if err := s.send(o, syscall.UnixRights(int(lock.Fd()))); err != nil {
 		return err
 	}
-	if err := gob.NewEncoder(conn).Encode(o); err != nil {
-		return err
-	}
-	return readAnswer(conn)
+	defer context.AfterFunc(ctx, func() { s.conn.Close() })()
+	return readAnswer(s.conn)
 }
 
-func (k *Keepers) take() (*net.UnixConn, error) {
+func (k *Keepers) take() (*spare, error) {
 	k.mu.Lock()
-	conn := k.spare
+	s := k.spare
 	k.spare = nil
 	k.mu.Unlock()
-	if conn != nil {
-		return conn, nil
+	if s != nil {
+		return s, nil
 	}
 	return spawn()
 }
@@ -129,45 +147,29 @@ func (k *Keepers) refill() {
 // unconfined starts a command in a session of its own, and limits nothing.
 var unconfined *sandbox.Policy
 
-// spawn starts a keeper, which waits on the connection for its order.
-func spawn() (*net.UnixConn, error) {
+func spawn() (*spare, error) {
 	program, err := ownProgram()
 	if err != nil {
 		return nil, err
 	}
-	syscall.ForkLock.RLock()
-	pair, err := syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_STREAM, 0)
-	if err == nil {
-		syscall.CloseOnExec(pair[0])
-		syscall.CloseOnExec(pair[1])
-	}
-	syscall.ForkLock.RUnlock()
+	pair, err := socketPair()
 	if err != nil {
 		return nil, err
 	}
-	ours, theirs := os.NewFile(uintptr(pair[0]), "keeper"), os.NewFile(uintptr(pair[1]), "server")
-	defer ours.Close()
-	defer theirs.Close()
-
+	defer pair[1].Close()
+	s := &spare{conn: pair[0]}
+	s.orders = gob.NewEncoder(&s.encoded)
 	cmd := &exec.Cmd{
 		Path: program, Args: []string{os.Args[0], Command}, Dir: "/",
-		Env: []string{"GOMAXPROCS=2"}, ExtraFiles: []*os.File{theirs},
+		Env: []string{"GOMAXPROCS=2"}, ExtraFiles: pair[1:],
 	}
-	if err := unconfined.Start(cmd); err != nil {
+	if err = s.send(order{}, nil); err == nil {
+		err = unconfined.Start(cmd)
+	}
+	if err != nil {
+		s.conn.Close()
 		return nil, err
 	}
 	go func() { _ = cmd.Wait() }() // its folder tells how it ended
-	return unixConn(ours)
-}
-
-func unixConn(file *os.File) (*net.UnixConn, error) {
-	conn, err := net.FileConn(file)
-	if err != nil {
-		return nil, err
-	}
-	if conn, ok := conn.(*net.UnixConn); ok {
-		return conn, nil
-	}
-	conn.Close()
-	return nil, errors.New("not a Unix socket")
+	return s, nil
 }

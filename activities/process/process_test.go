@@ -5,7 +5,9 @@ import (
 	"errors"
 	"io"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -13,9 +15,6 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	if len(os.Args) > 1 && os.Args[1] == Command {
-		Main()
-	}
 	if dir := os.Getenv(serverVariable); dir != "" {
 		actAsServer(dir)
 	}
@@ -200,5 +199,16 @@ func TestOpenInputAndStall(t *testing.T) {
 	}
 	if _, err := p.Write([]byte("late")); err == nil {
 		t.Error("wrote to an ended process")
+	}
+}
+
+// Go initialises a package once its imports are ready, so each of these would
+// make a keeper wait for, and hold the memory of, much of the program.
+func TestAKeeperLoadsLittle(t *testing.T) {
+	imports := strings.Fields(string(must(exec.Command("go", "list", "-deps").Output())))
+	for _, late := range []string{"net", "unique", "log/slog", "bdx/config", "bdx/models"} {
+		if slices.Contains(imports, late) {
+			t.Errorf("the package imports %s", late)
+		}
 	}
 }

@@ -6,8 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
+	"os"
 	"sync"
+	"syscall"
 
 	"github.com/creack/pty"
 )
@@ -29,14 +30,14 @@ type request struct {
 	Reason Reason `json:"reason,omitempty"`
 }
 
-func (p *Process) send(r request) (*net.UnixConn, error) {
+func (p *Process) send(r request) (*os.File, error) {
 	// A socket's address holds about a hundred bytes; a folder's may be longer.
 	short, release, err := shortPath(string(p.folder))
 	if err != nil {
 		return nil, err
 	}
 	defer release()
-	conn, err := net.DialUnix("unix", nil, &net.UnixAddr{Name: folder(short).path(socketFile)})
+	conn, err := socketAt(folder(short).path(socketFile), syscall.Connect)
 	if err != nil {
 		return nil, fmt.Errorf("the process is not running: %w", err)
 	}
@@ -77,9 +78,9 @@ func writeAnswer(w io.Writer, err error) {
 }
 
 // serve answers requests for as long as the keeper lives.
-func (k *keeper) serve(listener net.Listener) {
+func (k *keeper) serve(listener *os.File) {
 	for {
-		conn, err := listener.Accept()
+		conn, err := accept(listener)
 		if err != nil {
 			_ = pause(context.Background()) // out of descriptors, for now
 			continue
@@ -125,7 +126,7 @@ func (w *watchers) wake() {
 	}
 }
 
-func (w *watchers) serve(conn net.Conn) {
+func (w *watchers) serve(conn *os.File) {
 	wake, left := make(chan struct{}, 1), make(chan struct{})
 	w.all.Store(wake, nil)
 	defer w.all.Delete(wake)

@@ -166,7 +166,7 @@ func TestARunOutlivesItsServerAndTheSpareDoesNot(t *testing.T) {
 
 func TestASpareThatDiedIsReplaced(t *testing.T) {
 	k := keepers(t)
-	must(0, k.spare.CloseWrite()) // it takes this for the server's end
+	must(0, syscall.Shutdown(int(k.spare.conn.Fd()), syscall.SHUT_WR)) // it takes this for the server's end
 	if exit := must(must(k.Start(patience(t), t.TempDir(), shell("true"))).Wait(patience(t))); !exit.Success() {
 		t.Errorf("exit %+v", exit)
 	}

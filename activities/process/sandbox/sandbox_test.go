@@ -77,8 +77,8 @@ func TestGrantsThatExposeSecretsAreRefused(t *testing.T) {
 func TestToolchainsUnderHomeAreReadableButNotTheirCredentials(t *testing.T) {
 	needSandbox(t)
 	home := t.TempDir()
-	readable := []string{"bin/tool", ".cargo/bin/cargo", ".rustup/toolchains/rustc", "sdk/go/pkg/tool/compile", "sdk/go/src/fmt", "node/lib/npm"}
-	hidden := []string{"notes", ".ssh/key", ".cargo/credentials.toml", "node/etc/npmrc", ".local/share/keyring", "bin/token", "project/.env"}
+	readable := []string{"bin/tool", ".cargo/bin/cargo", ".rustup/toolchains/rustc", "sdk/go/pkg/tool/compile", "sdk/go/src/fmt", "node/lib/npm", ".nvm/versions/node/v1/lib/npm"}
+	hidden := []string{"notes", ".ssh/key", ".cargo/credentials.toml", "node/etc/npmrc", ".local/share/keyring", "bin/token", "project/.env", ".nvm/versions/node/v1/etc/npmrc"}
 	for _, name := range slices.Concat(readable, hidden) {
 		writeFiles(home, map[string]string{name: name + "\n"})
 	}
@@ -96,6 +96,7 @@ func TestToolchainsUnderHomeAreReadableButNotTheirCredentials(t *testing.T) {
 	t.Setenv("HOME", home)
 	t.Setenv("PATH", path)
 	t.Setenv("RUSTUP_HOME", "")
+	t.Setenv("NVM_DIR", "")
 
 	s := must(New(Options{Protected: []string{home + "/bin/token"}}))
 	out, _ := run(confined(t, s, Grant{Programs: []string{"agent"}}, slices.Concat([]string{"agent", home}, readable, hidden)...))

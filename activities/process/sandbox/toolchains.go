@@ -3,6 +3,7 @@ package sandbox
 import (
 	"bytes"
 	"io"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -36,7 +37,7 @@ var certificateVariables = []string{"SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA
 var userCredentials = []string{
 	".ssh", ".gnupg", ".aws", ".docker", ".kube", ".netrc", ".npmrc", ".pypirc", ".git-credentials", ".config/gh",
 	".config/gcloud", ".cargo/credentials", ".cargo/credentials.toml", ".gem/credentials", ".codex/auth.json",
-	".claude/.credentials.json",
+	".claude/.credentials.json", ".nvm/versions/node/*/etc/npmrc",
 }
 
 // managed maps the variable of each installed manager to its folder.
@@ -160,8 +161,9 @@ func (s *Sandbox) shared(folder string) bool {
 func (s *Sandbox) credentials() []string {
 	var paths []string
 	for _, name := range userCredentials {
-		if path := filepath.Join(s.home, name); exists(path) {
-			paths = append(paths, resolve(path))
+		matches, _ := fs.Glob(os.DirFS(s.home), name) // the patterns are valid
+		for _, match := range matches {
+			paths = append(paths, resolve(filepath.Join(s.home, match)))
 		}
 	}
 	return paths
