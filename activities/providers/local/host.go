@@ -48,7 +48,10 @@ type Host struct {
 // Open probes the sandbox and starts a spare keeper.
 func Open(cfg *config.Config, log *slog.Logger) (h *Host, err error) {
 	h = &Host{cfg: cfg, log: log, defaultACP: defaultACP(cfg)}
-	if h.sandbox, err = sandbox.New(SANDBOXOPTS); err != nil {
+	if h.sandbox, err = sandbox.New(sandbox.Options{
+		State: cfg.DataDir, Protected: cfg.Files,
+		Read: cfg.Agents.SandboxRead, Write: cfg.Agents.SandboxWrite, PassEnv: cfg.Agents.PassEnv,
+	}); err != nil {
 		return nil, err
 	}
 	if !cfg.Agents.Sandbox {
@@ -61,7 +64,7 @@ func Open(cfg *config.Config, log *slog.Logger) (h *Host, err error) {
 	}
 	h.ctx, h.stop = context.WithCancel(context.Background())
 	h.keepers, h.clones = process.NewKeepers(), git.New(cfg, h.startInClone, log)
-	h.keepers.KeepAwake = true
+	h.keepers.KeepAwake = cfg.Agents.KeepAwake
 	return h, nil
 }
 
