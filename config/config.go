@@ -43,6 +43,9 @@ type Config struct {
 	Dolt     Dolt     `key:"dolt"`
 	Dispatch Dispatch `key:"dispatch"`
 	Agents   Agents   `key:"agents"`
+	Claude   Claude   `key:"claude"`
+	Codex    Codex    `key:"codex"`
+	ACP      ACP      `key:"acp"`
 	Runner   Runner   `key:"runner"`
 
 	Notify  Notify  `key:"notify"`

@@ -8,6 +8,10 @@ type Project struct {
 	Setup string `key:"setup"`
 	// Copy lists untracked files, folders or globs to copy into each clone.
 	Copy []string `key:"copy"`
+	// Claude, Codex and ACP choose the model and flags of each local agent.
+	Claude AgentOptions `key:"claude"`
+	Codex  AgentOptions `key:"codex"`
+	ACP    ACPOptions   `key:"acp"`
 	// Color tints the project's alerts; by default its id picks one.
 	Color Color `key:"color"`
 }

@@ -16,6 +16,7 @@ import (
 
 	"bdx/activities"
 	"bdx/activities/providers"
+	"bdx/activities/providers/local"
 	"bdx/config"
 	"bdx/models"
 	"bdx/models/store"
@@ -43,6 +44,7 @@ type app struct {
 	listener   net.Listener
 	temporal   client.Client
 	providers  providers.Set
+	local      *local.Host // nil unless a local agent is enabled
 	waker      *worker.Waker
 	commands   *command.Service
 	missions   *activities.Missions

@@ -6,13 +6,18 @@ import (
 
 	"bdx/activities/providers"
 	"bdx/activities/providers/devin"
+	"bdx/activities/providers/local"
 	"bdx/activities/providers/webhook"
 )
 
-// openProviders opens each configured provider. One that is set up wrongly is
+// openProviders opens each enabled provider. One that is set up wrongly is
 // inactive, and says why, but does not stop the start.
-func (a *app) openProviders(context.Context) error {
-	for _, id := range a.cfg.Dispatch.Provider {
+func (a *app) openProviders(ctx context.Context) error {
+	ids, err := a.openLocal(ctx)
+	if err != nil {
+		return err
+	}
+	for _, id := range ids {
 		if id == "none" {
 			continue
 		}
@@ -34,6 +39,8 @@ func (a *app) openProvider(id string) (providers.Provider, error) {
 	switch id {
 	case webhook.ID:
 		return webhook.New(a.cfg.Dispatch.Webhook)
+	case local.Claude, local.Codex, local.ACP:
+		return a.local.Provider(id)
 	case devin.ID:
 		return devin.New(a.cfg.Dispatch.Devin)
 	}

@@ -32,6 +32,10 @@ var scenarios = map[string]scenario{
 	"throughput": throughput,
 	"inflight":   inFlight,
 	"recovery":   recovery,
+
+	"local-launch": localLaunch,
+	"local-exit":   localExit,
+	"local-cancel": localCancel,
 }
 
 // scenarioLimit ends a scenario that is getting nowhere.

@@ -77,13 +77,13 @@ func TestRecordedStreams(t *testing.T) {
 
 func TestAGoodFinalEventNeedsAGoodExit(t *testing.T) {
 	for exit, want := range map[process.Exit]models.Status{
-		{}:                                       models.Succeeded,
-		{Code: 143, Stopped: lingered}:           models.Succeeded,
-		{Code: 143, Stopped: process.Cancelled}:  models.Succeeded,
-		{Code: 1}:                                models.Failed,
-		{Code: -1, Signal: "SIGKILL"}:            models.Failed,
-		{Code: -1, Lost: true}:                   models.Failed,
-		{Stopped: process.OutputLimit}:           models.Failed,
+		{}:                                        models.Succeeded,
+		{Code: 143, Stopped: lingered}:            models.Succeeded,
+		{Code: 143, Stopped: process.Cancelled}:   models.Succeeded,
+		{Code: 1}:                                 models.Failed,
+		{Code: -1, Signal: "SIGKILL"}:             models.Failed,
+		{Code: -1, Lost: true}:                    models.Failed,
+		{Stopped: process.OutputLimit}:            models.Failed,
 		{Error: "no space left to record it all"}: models.Failed,
 	} {
 		assert.Equal(t, want, judge(&dialect.Transcript{Ending: &dialect.Ending{}}, exit, time.Now()).Status, "%+v", exit)

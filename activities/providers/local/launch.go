@@ -153,7 +153,9 @@ func (c command) furnish(home string) error {
 		return err
 	}
 	defer root.Close()
-	makeWay := func(name string) error { return errors.Join(root.MkdirAll(filepath.Dir(name), 0o700), root.RemoveAll(name)) }
+	makeWay := func(name string) error {
+		return errors.Join(root.MkdirAll(filepath.Dir(name), 0o700), root.RemoveAll(name))
+	}
 	for name, text := range c.files {
 		err = errors.Join(err, makeWay(name), root.WriteFile(name, []byte(text), 0o600))
 	}

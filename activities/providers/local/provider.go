@@ -114,4 +114,3 @@ func (p provider) Preview(job providers.Job) string {
 func handleOf(job providers.Job) providers.Handle {
 	return providers.Handle{AgentID: job.MissionID, RunID: job.Key}
 }
-

@@ -9,9 +9,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"os"
 	"os/exec"
 	"strings"
+	"time"
 
 	"github.com/coder/acp-go-sdk"
 
@@ -68,7 +70,8 @@ func Run(ctx context.Context, argv []string, in io.Reader, out io.Writer) error 
 	}
 
 	c := &client{out: json.NewEncoder(out)}
-	conn := acp.NewClientSideConnection(c, toAgent, fromAgent)
+	conn := acp.NewClientSideConnection(c, toAgent, io.MultiReader(fromAgent, lateEOF{}))
+	conn.SetLogger(slog.New(slog.DiscardHandler))
 	reply, err := c.converse(ctx, conn, req)
 	select {
 	case <-conn.Done():
@@ -84,6 +87,15 @@ func Run(ctx context.Context, argv []string, in io.Reader, out io.Writer) error 
 	_ = toAgent.Close()
 	_ = agent.Wait()
 	return nil
+}
+
+// lateEOF puts off the end of the agent's output. The connection drops a reply
+// that it has read but not yet handled, as when an agent exits straight after it.
+type lateEOF struct{}
+
+func (lateEOF) Read([]byte) (int, error) {
+	time.Sleep(2 * time.Second)
+	return 0, io.EOF
 }
 
 func (c *client) converse(ctx context.Context, conn *acp.ClientSideConnection, req Request) (reply acp.PromptResponse, err error) {
