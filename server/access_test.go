@@ -234,3 +234,14 @@ func TestOnlyTheLocalCLISkipsCloudflareAccess(t *testing.T) {
 		assert.Equal(t, c.status, s.send(req).Code, c.headers)
 	}
 }
+
+func TestOnlyATrustedProxyNamesTheVisitor(t *testing.T) {
+	s := newSite(t, func(s *server.Server) { s.Config.TrustedProxies = []string{"10.0.0.0/8"} })
+	s.user("ada", models.RoleAdmin)
+	for peer, want := range map[string]string{"10.0.0.1": "198.51.100.7", "192.0.2.1": "192.0.2.1"} {
+		req := visiting.and("X-Forwarded-For", "203.0.113.9, 198.51.100.7").request("POST", "/api/auth/sign-in", `{"name":"ada","password":"`+password+`"}`)
+		req.RemoteAddr = peer + ":1234"
+		account := decode[api.Account](t, s.as(cookieOf(s.send(req)), 200, "GET", "/api/account", "").Body.String())
+		assert.Equal(t, want, account.Sessions[0].Address)
+	}
+}
