@@ -32,6 +32,7 @@ var scenarios = map[string]scenario{
 	"throughput": throughput,
 	"inflight":   inFlight,
 	"recovery":   recovery,
+	"chat":       chatLatency,
 
 	"local-launch": localLaunch,
 	"local-exit":   localExit,

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"net/url"
 	"strconv"
 	"strings"
@@ -20,6 +21,7 @@ var accessTopics = []store.Topic{store.TopicAudit}
 
 type accountView struct {
 	api.Account
+	api.ChatLinks
 	MinPassword int
 }
 
@@ -44,7 +46,8 @@ func (s *Site) accessRoutes(public, signedIn gin.IRouter) {
 	signedIn.GET("/account", page(s, "account.html", func(c *gin.Context, f *frame) (accountView, error) {
 		f.Title, f.Topics = "Account", accessTopics
 		account, err := s.Commands.Account(c.Request.Context(), s.Caller(c))
-		return accountView{Account: account, MinPassword: auth.MinPassword}, err
+		links, linksErr := s.Commands.ChatLinks(c.Request.Context(), s.Caller(c))
+		return accountView{Account: account, ChatLinks: links, MinPassword: auth.MinPassword}, cmp.Or(err, linksErr)
 	}))
 	signedIn.GET("/console/users", page(s, "users.html", func(c *gin.Context, f *frame) (api.Users, error) {
 		f.Title, f.Topics = "People", accessTopics
