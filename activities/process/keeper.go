@@ -113,7 +113,7 @@ func (k *keeper) open(o order) error {
 	}
 	for _, entry := range k.spec.Env {
 		if path, ok := strings.CutPrefix(entry, "PATH="); ok {
-			os.Setenv("PATH", path) //nolint:errcheck // the command is then not found
+			os.Setenv("PATH", path) // where exec.Command looks
 		}
 	}
 	go k.serve(listener)

@@ -27,7 +27,7 @@ func becomeKeeper() error {
 }
 
 // ownProgram names the running program, even once an upgrade has replaced it.
-func ownProgram() (string, error) { return "/proc/self/exe", nil } //nolint:unparam // it can fail on macOS
+func ownProgram() (string, error) { return "/proc/self/exe", nil }
 
 func bootID() (string, error) {
 	id, err := os.ReadFile("/proc/sys/kernel/random/boot_id")
