@@ -192,9 +192,10 @@ func TestWaitingWorkIsRunningAndGoesOnUnasked(t *testing.T) {
 	require.NoError(t, r.client().Cancel(t.Context(), second))
 	assert.Equal(t, models.Cancelled, r.await(second, providers.Report.Stopped).Status)
 
-	r.end(job.Key, providers.Report{Status: models.Queued, ResumeAt: time.Now().Add(3 * time.Second)})
+	r.end(job.Key, providers.Report{Status: models.Queued, ResumeAt: time.Now().Add(time.Hour)})
 	parked := r.await(first, func(r providers.Report) bool { return r.Waiting == models.AttentionUsageLimit })
 	assert.True(t, parked.Status == models.Running && parked.SelfTimed)
+	require.NoError(t, r.store.Write(t.Context(), func(tx *store.Tx) error { return tx.Pause("test", time.Now()) }))
 
 	// Escaped as JSON text, this patch would be too large for the caller.
 	diff := models.Diff{Branch: "bdx/app-1", Files: 1, Patch: strings.Repeat("<", models.MaxPatch)}
