@@ -19,16 +19,16 @@ const maxBundle = 2 << 30
 // handOver brings a tip to the repository: to the mission's branch if it is
 // the main one and that branch can take it, and otherwise to a side branch.
 func (w workspace) handOver(ctx context.Context, t tip, main bool) error {
-	home, branch, expected := w.Repo, w.Branch, w.Tip
+	home, branch, expected := w.Repo, w.Branch, []string{w.Tip}
 	if w.sub != "" {
 		if m, ok := w.Modules[w.sub]; ok {
 			home = m.Repo
 		}
-		branch, expected = branch+"+"+refSafe(w.sub), ""
+		branch, expected = branch+"+"+refSafe(w.sub), w.known()
 	}
 	onto := ""
-	if len(w.Saved) > 0 {
-		onto = expected
+	if w.sub == "" && len(w.Saved) > 0 {
+		onto = w.Tip
 	}
 	commit, err := w.withoutCopies(ctx, t.commit, onto)
 	if err != nil {
@@ -119,7 +119,7 @@ func (r repository) complete(ctx context.Context, commit string) error {
 // place makes sure that a branch leads to commit, and returns it. It only
 // ever creates a branch, or advances the wanted one from where bdx expects it;
 // why says what kept it from that.
-func (r repository) place(ctx context.Context, commit, wanted, expected string, main bool) (branch, why string, err error) {
+func (r repository) place(ctx context.Context, commit, wanted string, expected []string, main bool) (branch, why string, err error) {
 	refs, err := r.refs(ctx)
 	if err != nil {
 		return "", "", err
@@ -128,7 +128,7 @@ func (r repository) place(ctx context.Context, commit, wanted, expected string, 
 		wanted = "bdx-" + name
 	}
 	if main {
-		if why, err = r.advance(ctx, wanted, refs.commit(heads+wanted), expected, commit); why == "" {
+		if why, err = r.advance(ctx, wanted, refs.commit(heads+wanted), commit, expected); why == "" {
 			return wanted, "", err
 		}
 	}
@@ -147,11 +147,11 @@ func (r repository) place(ctx context.Context, commit, wanted, expected string, 
 var sideNumber = regexp.MustCompile(`\+[0-9]+$`)
 
 // advance moves a branch from tip to commit, or says why it must not.
-func (r repository) advance(ctx context.Context, branch, tip, expected, commit string) (whyNot string, err error) {
+func (r repository) advance(ctx context.Context, branch, tip, commit string, expected []string) (whyNot string, err error) {
 	if tip == commit {
 		return "", nil
 	}
-	if tip != "" && tip != expected {
+	if tip != "" && !slices.Contains(expected, tip) {
 		return branch + " was moved while the agent worked", nil
 	}
 	if busy, err := r.inUse(ctx, branch); err != nil {

@@ -26,6 +26,7 @@ type Work struct {
 // a crash too; after an error, the clone still holds the work.
 func (cs *Checkouts) Collect(ctx context.Context, missionID string) (Work, error) {
 	defer cs.lock(missionID)()
+	cs.working.Delete(missionID)
 	rec, err := cs.recordOf(missionID)
 	if errors.Is(err, fs.ErrNotExist) {
 		return Work{}, nil

@@ -160,7 +160,9 @@ func TestSubmoduleThatTheUserLacksIsFetched(t *testing.T) {
 	require.Zero(t, r.mustCollect("m1"))
 	require.Equal(t, "one", r.agent(clone, `cat lib/a; echo work >lib/a`))
 	r.mustCollect("m1")
-	require.Equal(t, "work", r.agent(r.mustTake("m2"), `cat lib/a`))
+	require.Equal(t, "work", r.agent(r.mustTake("m2"), `cat lib/a; echo more >lib/a`))
+	r.mustCollect("m2")
+	require.Equal(t, "bdx/x-1 bdx/x-1+lib", r.branches())
 }
 
 func TestUnsoundWorkStaysInItsClone(t *testing.T) {

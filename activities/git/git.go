@@ -54,10 +54,10 @@ type Checkouts struct {
 	stop       context.CancelFunc
 	background sync.WaitGroup
 
-	locks    sync.Map // *sync.Mutex, by mission id or cache folder
-	located  sync.Map // repository, by folder
-	made     sync.Map // the ids of the clones that this process made
-	released sync.Map // the missions that no run has taken since their Release
+	locks   sync.Map // *sync.Mutex, by mission id or cache folder
+	located sync.Map // repository, by folder
+	made    sync.Map // the ids of the clones that this process made
+	working sync.Map // the missions whose clones were taken, and not collected since
 
 	mu     sync.Mutex
 	spares map[string]*spare // by Source.key; nil once a warm project's is taken

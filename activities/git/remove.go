@@ -12,12 +12,11 @@ import (
 )
 
 // Release removes the mission's clone in the background, once all of its work
-// has arrived, unless a run takes it first.
+// has arrived. A clone that was taken and not collected since is left alone.
 func (cs *Checkouts) Release(missionID string) {
-	cs.released.Store(missionID, true)
 	cs.later("remove the clone of "+missionID, func(ctx context.Context) error {
 		defer cs.lock(missionID)()
-		if _, wanted := cs.released.LoadAndDelete(missionID); !wanted {
+		if _, working := cs.working.Load(missionID); working {
 			return nil
 		}
 		rec, err := cs.recordOf(missionID)

@@ -15,7 +15,7 @@ import (
 // folder: as it was left, or made again from the branch if it was removed.
 func (cs *Checkouts) Take(ctx context.Context, src Source, missionID, topic string) (*Clone, error) {
 	defer cs.lock(missionID)()
-	cs.released.Delete(missionID)
+	cs.working.Store(missionID, true)
 	rec, err := cs.recordOf(missionID)
 	first := errors.Is(err, fs.ErrNotExist)
 	switch {

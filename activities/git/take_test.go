@@ -1,14 +1,17 @@
 package git
 
 import (
+	"errors"
 	"fmt"
 	"math/rand/v2"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/errgroup"
 
 	"bdx/config"
 	"bdx/models"
@@ -139,6 +142,36 @@ func TestRetryAndFollowUpContinueTheBranch(t *testing.T) {
 	r.user(`git merge -q bdx/x-1 -m merge`)
 	require.Equal(t, "two", r.agent(r.mustTake("m3"), `cat a`), "a merged branch starts afresh")
 	require.Nil(t, r.mustCollect("m3").Diff)
+}
+
+func TestLateReleaseSparesAFollowUp(t *testing.T) {
+	r := newRig(t, oneCommit)
+	r.mustTake("m1")
+	r.mustCollect("m1")
+	clone := r.mustTake("m1")
+	r.Release("m1")
+	r.settle()
+	require.DirExists(t, clone.Root)
+}
+
+func TestParallelMissionsKeepApart(t *testing.T) {
+	r := newRig(t, oneCommit)
+	r.Warm(r.src)
+	var missions errgroup.Group
+	for _, id := range []string{"1", "2", "3", "4"} {
+		missions.Go(func() error {
+			clone, err := r.Take(t.Context(), r.src, id, id)
+			if err != nil {
+				return err
+			}
+			written := os.WriteFile(filepath.Join(clone.Dir, "a"), []byte(id), 0o600)
+			_, err = r.Collect(t.Context(), id)
+			r.Release(id)
+			return errors.Join(written, err)
+		})
+	}
+	require.NoError(t, missions.Wait())
+	require.Equal(t, "1234", r.user(`git show bdx/1:a bdx/2:a bdx/3:a bdx/4:a`))
 }
 
 func TestBaseSurvivesGarbageCollection(t *testing.T) {
