@@ -48,10 +48,7 @@ type Host struct {
 // Open probes the sandbox and starts a spare keeper.
 func Open(cfg *config.Config, log *slog.Logger) (h *Host, err error) {
 	h = &Host{cfg: cfg, log: log, defaultACP: defaultACP(cfg)}
-	if h.sandbox, err = sandbox.New(sandbox.Options{
-		State: cfg.DataDir, Protected: cfg.Files,
-		Read: cfg.Agents.SandboxRead, Write: cfg.Agents.SandboxWrite, PassEnv: cfg.Agents.PassEnv,
-	}); err != nil {
+	if h.sandbox, err = NewSandbox(cfg); err != nil {
 		return nil, err
 	}
 	if !cfg.Agents.Sandbox {
@@ -66,6 +63,14 @@ func Open(cfg *config.Config, log *slog.Logger) (h *Host, err error) {
 	h.keepers, h.clones = process.NewKeepers(), git.New(cfg, h.startInClone, log)
 	h.keepers.KeepAwake = cfg.Agents.KeepAwake
 	return h, nil
+}
+
+// NewSandbox returns the sandbox that the settings describe.
+func NewSandbox(cfg *config.Config) (*sandbox.Sandbox, error) {
+	return sandbox.New(sandbox.Options{
+		State: cfg.DataDir, Protected: cfg.Files,
+		Read: cfg.Agents.SandboxRead, Write: cfg.Agents.SandboxWrite, PassEnv: cfg.Agents.PassEnv,
+	})
 }
 
 // Close ends the background work. Agents carry on, for the next Host to find.

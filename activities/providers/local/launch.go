@@ -69,6 +69,7 @@ func (p provider) prepare(ctx context.Context, job providers.Job) (f folder, spe
 		err = f.save(originFile, from)
 	}
 	if err != nil {
+		_, _ = p.clones.Collect(ctx, job.MissionID) // Release needs it, and reports a failure itself
 		p.clones.Release(job.MissionID)
 	}
 	return f, spec, err
