@@ -1,7 +1,10 @@
 package models
 
 import (
+	"net"
+	"net/url"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -33,6 +36,24 @@ func (s Service) TakesTarget() bool { return s == ServiceSlack || s == ServiceDi
 // ConfiguredChannel is the id of the webhook that the configuration names.
 const ConfiguredChannel = "ch_configured"
 
+// IntegrationsPage is the path of the page that sets channels up.
+const IntegrationsPage = "/console/integrations"
+
+// CheckChannelURL refuses a URL that is not fit to carry alerts. The error
+// leaves the URL out, as it is a secret.
+func CheckChannelURL(raw string) error {
+	if u, err := url.Parse(raw); err != nil || u.Hostname() == "" || !Confidential(u) {
+		return Errorf(BadRequest, "the URL must use https, or http on loopback")
+	}
+	return nil
+}
+
+// Confidential reports whether what is sent to u is hidden from the network.
+func Confidential(u *url.URL) bool {
+	loopback := strings.EqualFold(u.Hostname(), "localhost") || net.ParseIP(u.Hostname()).IsLoopback()
+	return u.Scheme == "https" || u.Scheme == "http" && loopback
+}
+
 // The breaker: so many failures within the window pause a channel until the
 // first of them has left it.
 const (
@@ -60,9 +81,14 @@ type Channel struct {
 
 // Takes reports whether the alert is routed to the channel.
 func (c Channel) Takes(a Alert) bool {
-	return (len(c.Kinds) == 0 || slices.Contains(c.Kinds, a.Kind)) &&
+	return c.TakesKind(a.Kind) &&
 		(len(c.Projects) == 0 || slices.Contains(c.Projects, a.ProjectID)) &&
 		(c.Service != ServiceSlackDM || a.Actor != "")
+}
+
+// TakesKind reports whether alerts of the kind are routed to the channel.
+func (c Channel) TakesKind(kind AlertKind) bool {
+	return len(c.Kinds) == 0 || slices.Contains(c.Kinds, kind)
 }
 
 // Pause holds the channel back until at least the given time.

@@ -1,12 +1,28 @@
 package main
 
 import (
+	"cmp"
 	"context"
+	_ "time/tzdata" // the digest's time zone, on machines that have no list of them
 
+	"bdx/activities"
+	"bdx/cmd/bdx/cli"
 	"bdx/config"
 )
 
 func (a *app) openVault(context.Context) (err error) {
 	a.vault, err = config.OpenVault(a.cfg)
 	return err
+}
+
+func (a *app) wireAlerts(ctx context.Context) error {
+	origin := cmp.Or(a.cfg.PublicOrigin, cli.LocalURL(a.listener.Addr().String()))
+	a.alerts = &activities.Alerts{Store: a.store, Config: a.cfg, Vault: a.vault, Origin: origin, Log: a.log}
+	a.store.Observe(a.alerts.Observe)
+	a.worker.ServeAlerts(a.alerts)
+	a.services = append(a.services,
+		func(ctx context.Context) error { a.alerts.KeepLog(ctx, a.path("alerts.jsonl")); return nil },
+		func(ctx context.Context) error { a.worker.KeepDigestSchedule(ctx); return nil },
+	)
+	return a.alerts.AdoptConfiguredWebhook(ctx)
 }

@@ -40,6 +40,11 @@ func (tx *Tx) RaiseAlert(a models.Alert) error {
 	return err
 }
 
+// Turn returns one turn of a mission's conversation, or NotFound.
+func (r Reader) Turn(missionID string, seq int) (models.Turn, error) {
+	return take[models.Turn](r.db.Where("mission_id = ? AND seq = ?", missionID, seq), "mission %s has no turn %d", missionID, seq)
+}
+
 // UnloggedAlerts returns the oldest alerts that the log file lacks.
 func (r Reader) UnloggedAlerts(limit int) ([]models.Alert, error) {
 	return find[models.Alert](r.db.Where("NOT logged").Order("created_at").Limit(limit))

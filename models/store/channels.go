@@ -9,8 +9,12 @@ import (
 	"bdx/models"
 )
 
-// TopicDeliveries fires when a channel or a delivery changes.
-const TopicDeliveries Topic = "deliveries"
+const (
+	// TopicDeliveries fires when a delivery or a channel changes in any way.
+	TopicDeliveries Topic = "deliveries"
+	// TopicChannels fires when a channel or the digest's plan is edited.
+	TopicChannels Topic = "channels"
+)
 
 // Channels returns every channel, oldest first.
 func (r Reader) Channels() ([]models.Channel, error) {
@@ -30,7 +34,7 @@ func (tx *Tx) SaveChannel(c *models.Channel) error {
 
 // DeleteChannel forgets a channel and its deliveries.
 func (tx *Tx) DeleteChannel(id string) error {
-	tx.Notify(TopicDeliveries)
+	tx.Notify(TopicDeliveries, TopicChannels)
 	return tx.db.Exec("DELETE FROM channels WHERE id = ?", id).Error
 }
 
@@ -38,6 +42,7 @@ func (tx *Tx) DeleteChannel(id string) error {
 // waits for it due now.
 func (tx *Tx) ReviveChannel(c *models.Channel) error {
 	c.PausedUntil, c.Failures = time.Time{}, nil
+	tx.Notify(TopicChannels)
 	if err := tx.SaveChannel(c); err != nil {
 		return err
 	}

@@ -43,11 +43,11 @@ CREATE INDEX deliveries_by_status ON deliveries (status, channel_id, give_up_at)
 CREATE INDEX deliveries_by_alert ON deliveries (alert_id);
 CREATE INDEX deliveries_by_age ON deliveries (updated_at);
 
--- The single row that says when the digest is sent; never, while day is empty.
+-- The single row that says when the digest is sent.
 CREATE TABLE digest_plan (
     id        INTEGER PRIMARY KEY CHECK (id = 1),
     day       TEXT NOT NULL,
     clock     TEXT NOT NULL,
     time_zone TEXT NOT NULL
 );
-INSERT INTO digest_plan (id, day, clock, time_zone) VALUES (1, '', '09:00', '');
+INSERT INTO digest_plan (id, day, clock, time_zone) VALUES (1, 'monday', '09:00', '');
