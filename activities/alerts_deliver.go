@@ -12,9 +12,8 @@ import (
 )
 
 const (
-	// shortWait is the longest wait that Deliver sits out itself, as Temporal's
-	// timers are no finer than a second. It waits as long for more to send, so
-	// that a burst shares one workflow.
+	// shortWait is the longest wait that Deliver sits out itself, and how long it
+	// waits for more to send, so that a burst shares one activity.
 	shortWait = 2 * time.Second
 	// stint bounds one Deliver, so that its workflow can continue as new.
 	stint = time.Minute

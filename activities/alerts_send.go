@@ -40,7 +40,7 @@ func (a *Alerts) target(r store.Reader, c models.Channel, actor string) (notify.
 	case models.ServiceDiscord:
 		return a.bot(a.Config.Discord.APIURL, config.DiscordBotToken, c.Target)
 	case models.ServiceSlackDM:
-		user, err := r.ChatUser(actor, models.Slack)
+		user, err := r.ChatUser(actor, models.ServiceSlack)
 		if user == "" {
 			return notify.Target{}, cmp.Or(err, errNotLinked)
 		}
@@ -75,6 +75,7 @@ func (a *Alerts) AdoptConfiguredWebhook(ctx context.Context) error {
 		c, err := tx.Channel(models.ConfiguredChannel)
 		if models.CodeOf(err) == models.NotFound {
 			c = models.Channel{ID: models.ConfiguredChannel, Name: "Configured webhook", Service: models.ServiceWebhook}
+			c.Projects, c.Kinds = []string{}, []models.AlertKind{}
 		} else if err != nil {
 			return err
 		}

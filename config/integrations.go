@@ -16,10 +16,13 @@ const (
 
 	DiscordBotToken  = "discord.bot_token"
 	DiscordPublicKey = "discord.public_key"
-
-	NotifyWebhookURL    = "notify.webhook.url"
-	NotifyWebhookSecret = "notify.webhook.secret"
 )
+
+// ConsoleSecrets lists the settings that an admin may save in the console.
+var ConsoleSecrets = []string{
+	SlackBotToken, SlackAppToken, SlackSigningSecret, SlackClientID, SlackClientSecret,
+	DiscordBotToken, DiscordPublicKey,
+}
 
 // Slack configures the Slack app. Read its secrets through the Vault.
 type Slack struct {

@@ -1,11 +1,11 @@
 package models
 
 import (
-	"net"
 	"net/url"
 	"slices"
-	"strings"
 	"time"
+
+	"bdx/config"
 )
 
 // Service is the way in which a channel is reached.
@@ -42,16 +42,10 @@ const IntegrationsPage = "/console/integrations"
 // CheckChannelURL refuses a URL that is not fit to carry alerts. The error
 // leaves the URL out, as it is a secret.
 func CheckChannelURL(raw string) error {
-	if u, err := url.Parse(raw); err != nil || u.Hostname() == "" || !Confidential(u) {
+	if u, err := url.Parse(raw); err != nil || u.Hostname() == "" || u.Scheme != "https" && (u.Scheme != "http" || !config.IsLoopbackURL(raw)) {
 		return Errorf(BadRequest, "the URL must use https, or http on loopback")
 	}
 	return nil
-}
-
-// Confidential reports whether what is sent to u is hidden from the network.
-func Confidential(u *url.URL) bool {
-	loopback := strings.EqualFold(u.Hostname(), "localhost") || net.ParseIP(u.Hostname()).IsLoopback()
-	return u.Scheme == "https" || u.Scheme == "http" && loopback
 }
 
 // The breaker: so many failures within the window pause a channel until the

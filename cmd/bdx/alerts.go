@@ -1,12 +1,10 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	_ "time/tzdata" // the digest's time zone, on machines that have no list of them
 
 	"bdx/activities"
-	"bdx/cmd/bdx/cli"
 	"bdx/config"
 )
 
@@ -16,8 +14,7 @@ func (a *app) openVault(context.Context) (err error) {
 }
 
 func (a *app) wireAlerts(ctx context.Context) error {
-	origin := cmp.Or(a.cfg.PublicOrigin, cli.LocalURL(a.listener.Addr().String()))
-	a.alerts = &activities.Alerts{Store: a.store, Config: a.cfg, Vault: a.vault, Origin: origin, Log: a.log}
+	a.alerts = &activities.Alerts{Store: a.store, Config: a.cfg, Vault: a.vault, Origin: a.commands.Origin, Log: a.log}
 	a.store.Observe(a.alerts.Observe)
 	a.worker.ServeAlerts(a.alerts)
 	a.services = append(a.services,

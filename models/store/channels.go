@@ -97,3 +97,11 @@ func (tx *Tx) UpdateDelivery(d *models.Delivery) error {
 	tx.Notify(TopicDeliveries)
 	return tx.db.Select("status", "attempts", "error", "due_at", "give_up_at").Updates(d).Error
 }
+
+// RequeueFailedDeliveries makes every failed delivery due now.
+func (tx *Tx) RequeueFailedDeliveries() error {
+	var queued models.Delivery
+	queued.Queue(models.Now())
+	tx.Notify(TopicDeliveries)
+	return tx.db.Select("status", "attempts", "due_at", "give_up_at").Where("status = 'failed'").Updates(&queued).Error
+}
