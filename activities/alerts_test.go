@@ -11,6 +11,7 @@ import (
 	"bdx/activities/notify"
 	"bdx/activities/providers"
 	"bdx/config"
+	"bdx/e2e/fakechat"
 	"bdx/models"
 	"bdx/models/store"
 )
@@ -158,4 +159,38 @@ func TestPruningKeepsWhatIsNotDelivered(t *testing.T) {
 	})
 	require.Len(t, b.alerts(), 1)
 	assert.Equal(t, "heard by none", b.alerts()[0].Key)
+}
+
+func TestADirectMessageGoesOnlyToWhoeverAsked(t *testing.T) {
+	b, a := newAlerts(t)
+	slack := fakechat.StartReceiver()
+	defer slack.Close()
+	a.Origin, a.Config.DataDir = "https://bdx.example", t.TempDir()
+	a.Config.Slack = config.Slack{APIURL: slack.URL(fakechat.SlackAPI), BotToken: config.NewSecret(fakechat.PostingSlackToken)}
+	var err error
+	a.Vault, err = config.OpenVault(a.Config)
+	require.NoError(t, err)
+
+	dm := models.Channel{ID: "dm", Service: models.ServiceSlackDM, Projects: []string{"app"}}
+	b.write(func(tx *store.Tx) error {
+		saved := tx.SaveChatCode(models.ChatCode{Account: "ada", Digest: "code", ExpiresAt: models.Now().Add(time.Hour)})
+		_, err := tx.RedeemChatCode("code", models.ChatIdentity{Service: models.ServiceSlack, ChatUser: "U1"})
+		return errors.Join(saved, err, tx.SaveChannel(&dm),
+			tx.RaiseAlert(models.Alert{Key: "1", ProjectID: "app", Actor: "ada", Title: "hers"}),
+			tx.RaiseAlert(models.Alert{Key: "2", ProjectID: "app", Actor: "bob", Title: "unlinked"}),
+			tx.RaiseAlert(models.Alert{Key: "3", ProjectID: "web", Actor: "ada", Title: "elsewhere"}),
+		)
+	})
+	for backlog := (Backlog{}); !backlog.Empty; {
+		b.write(func(tx *store.Tx) error { return tx.ReviveChannel(&dm) })
+		backlog, err = a.sendDue(t.Context(), dm.ID)
+		require.NoError(t, err)
+	}
+	posts := slack.Accepted(fakechat.SlackBot)
+	require.Len(t, posts, 1, slack.Faults())
+	assert.Contains(t, posts[0].Body, `"channel":"U1","text":"Needs you: hers",`)
+	skipped, err := b.Store.Read(t.Context()).Deliveries(models.DeliverySkipped, 10)
+	require.NoError(t, err)
+	require.Len(t, skipped, 1)
+	assert.Equal(t, "unlinked", skipped[0].Alert.Title)
 }
