@@ -11,6 +11,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"bdx/config"
 	"bdx/models"
 	"bdx/models/store"
 	"bdx/server"
@@ -105,6 +106,9 @@ type visitor struct {
 func newFixture(t *testing.T, team *accesstest.Team, access *auth.Access) *fixture {
 	s := newSite(t, func(s *server.Server) {
 		s.TemporalUI = http.HandlerFunc(func(http.ResponseWriter, *http.Request) {})
+		var err error
+		s.Commands.Vault, err = config.OpenVault(&config.Config{DataDir: t.TempDir(), SecretStore: "file", Scrubber: s.Config.Scrubber})
+		require.NoError(t, err)
 		s.Commands.InboundStatus = func() api.Inbound { return api.Inbound{} }
 	})
 	mission := s.post(http.StatusCreated, dispatchURL, tackleOne)

@@ -5,6 +5,7 @@ import (
 
 	"bdx/models"
 	"bdx/server/api"
+	"bdx/server/command"
 	"bdx/server/web"
 )
 
@@ -16,7 +17,8 @@ func (s *Server) pageRoutes(r gin.IRouter) {
 			by, _ := c.Value(callerKey).(models.Caller)
 			return by
 		},
-		Explain: s.explain,
+		Explain:      s.explain,
+		SlackInstall: &command.SlackInstall{Commands: s.Commands, APIURL: s.Config.Slack.APIURL},
 	}
 	site.Mount(r, r.Group("", s.signedIn))
 	r.GET("/live", s.authenticate, s.live)

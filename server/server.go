@@ -52,6 +52,7 @@ func (s *Server) Handler() *gin.Engine {
 	s.consoleRoutes(api)
 	s.catalogRoutes(api)
 	s.approvalRoutes(api)
+	s.integrationRoutes(api)
 	s.chatRoutes(api)
 	s.needRoutes(api)
 	s.pageRoutes(r)

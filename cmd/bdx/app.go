@@ -48,6 +48,7 @@ type app struct {
 	waker      *worker.Waker
 	commands   *command.Service
 	missions   *activities.Missions
+	alerts     *activities.Alerts
 	worker     *worker.Worker
 	mirror     *mirror.Mirror
 	server     server.Server
@@ -70,6 +71,7 @@ func (a *app) serve(ctx context.Context) error {
 		a.wireDispatch,
 		a.wireServer,
 		a.wireAccess,
+		a.wireAlerts,
 		a.wireInbound,
 		a.wireMirror,
 	); err != nil {

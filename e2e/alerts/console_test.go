@@ -89,7 +89,9 @@ func (r *rig) installSlack() {
 		require.NoError(r.T, err)
 		return back
 	}
-	status := func(path string, headers ...string) int { return r.HTTP(r.T, http.MethodGet, path, "", headers...).Status }
+	status := func(path string, headers ...string) int {
+		return r.HTTP(r.T, http.MethodGet, path, "", headers...).Status
+	}
 
 	assert.Equal(r.T, http.StatusForbidden, status(page+"callback?state=wrong&code="+consent().Query().Get("code")))
 	assert.Equal(r.T, http.StatusConflict, status(page+"callback?code=wrong&state="+consent().Query().Get("state")))

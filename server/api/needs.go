@@ -9,4 +9,6 @@ type Needs struct {
 	Missions  []Mission         `json:"missions"`
 	// Total counts the approvals and all such missions.
 	Total int `json:"total"`
+	// Undelivered counts, for an admin, the alerts that wait to be resent.
+	Undelivered int `json:"undelivered,omitempty"`
 }

@@ -16,6 +16,9 @@ func (s *Service) Needs(ctx context.Context, by models.Caller, page api.Page) (a
 	if err = cmp.Or(by.Require(models.RoleReader), err); err == nil && by.Role >= models.RoleMember {
 		needs.Approvals, err = s.Approvals(ctx, by)
 	}
+	if err == nil && by.Role >= models.RoleAdmin {
+		needs.Undelivered, err = s.Store.Read(ctx).CountFailedDeliveries()
+	}
 	if err != nil {
 		return api.Needs{}, err
 	}

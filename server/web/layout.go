@@ -29,6 +29,7 @@ type link struct{ Label, Path string }
 // consoleTabs are shown above every page under /console.
 var consoleTabs = []link{
 	{"Overview", "/console"},
+	{"Integrations", models.IntegrationsPage},
 	{"People", "/console/users"},
 	{"Tokens", "/console/tokens"},
 	{"Audit log", "/console/audit"},

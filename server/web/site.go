@@ -11,7 +11,8 @@ import (
 
 // Site holds what the pages need.
 type Site struct {
-	Commands *command.Service
+	Commands     *command.Service
+	SlackInstall *command.SlackInstall
 	// Caller returns who is signed in: nobody, on a public page.
 	Caller func(*gin.Context) models.Caller
 	// Explain turns an error into an HTTP status and words that are safe to show.
@@ -24,4 +25,5 @@ func (s *Site) Mount(public, signedIn gin.IRouter) {
 
 	s.accessRoutes(public, signedIn)
 	s.homeRoutes(signedIn)
+	s.integrationRoutes(signedIn)
 }

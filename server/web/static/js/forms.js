@@ -22,6 +22,7 @@ function fields(form) {
  */
 function valueOf(field) {
   const { value, type, dataset } = field;
+  if (type === "checkbox" && dataset.type === "list" && field.form) return new FormData(field.form).getAll(field.name).map(String);
   if (type === "checkbox") return field.matches(":checked");
   if (field.disabled || (type === "radio" && !field.matches(":checked"))) return undefined;
   if (value === "" && !("sendEmpty" in dataset)) return undefined;
