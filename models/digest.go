@@ -20,7 +20,7 @@ type DigestPlan struct {
 	Day   string `json:"day"`
 	Clock string `json:"time"` // such as 09:00
 	// TimeZone is an IANA name; "" means the machine's.
-	TimeZone string `json:"time_zone"`
+	TimeZone string `json:"time_zone,omitempty"`
 }
 
 // Checked returns the plan in its usual spelling, or BadRequest.
