@@ -67,7 +67,7 @@ func TestEveryServiceIsReachedAndNoSecretLeaks(t *testing.T) {
 	assert.Contains(t, string(saved), fakechat.PostingSlackToken)
 	assert.NotContains(t, string(saved), ids[0])
 	require.NoError(t, os.Remove(store))
-	places["the log"], places["the home folder"] = r.Log(), harness.ReadTree(t, r.Home)
+	places["the log"], places["the home folder"] = r.Site.Log(), harness.ReadTree(t, r.Home)
 	places["the data folder, Temporal's histories included"] = harness.ReadTree(t, r.DataDir)
 	for place, text := range places {
 		assert.False(t, strings.Contains(text, "canary"), "a secret is in %s", place)
