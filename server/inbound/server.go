@@ -122,7 +122,7 @@ func (s *Server) start(ctx context.Context, c Connection, key string) (stop func
 	}
 	report("starting", "")
 	pauses := backoff.NewExponentialBackOff()
-	attempt := func() (struct{}, error) {
+	attempt := func() error {
 		began := time.Now()
 		err := c.Run(ctx, key, func() { report("on", "") })
 		if time.Since(began) > steady {
@@ -132,11 +132,12 @@ func (s *Server) start(ctx context.Context, c Connection, key string) (stop func
 			s.Log.Warn(c.Name+" is down", "error", err)
 			report("down", s.Commands.Scrubber.Clean(err.Error(), 300))
 		}
-		return struct{}{}, err
+		return err
 	}
 	var running sync.WaitGroup
 	running.Go(func() {
-		_, _ = backoff.Retry(ctx, attempt, backoff.WithBackOff(pauses), backoff.WithMaxElapsedTime(0)) // attempt reports its errors
+		_, _ = backoff.Retry(ctx, func() (any, error) { return nil, attempt() }, // which reports its own errors
+			backoff.WithBackOff(pauses), backoff.WithMaxElapsedTime(0))
 	})
 	return func() {
 		cancel()
