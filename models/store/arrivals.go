@@ -40,9 +40,13 @@ func (s *Store) Once(ctx context.Context, id string, handle func(context.Context
 	} else if seen {
 		return ErrRepeated
 	}
-	ctx = context.WithValue(ctx, arrivalKey{}, arrival{ID: id, Attempt: models.NewID("try")})
+	ours := arrival{ID: id, Attempt: models.NewID("try")}
+	ctx = context.WithValue(ctx, arrivalKey{}, ours)
 	if err := handle(ctx); err != nil {
 		return err
+	}
+	if s.Read(ctx).owns(ours) == nil { // which spares the answer a turn at the writer
+		return nil
 	}
 	return s.Write(ctx, func(*Tx) error { return nil })
 }
@@ -66,13 +70,19 @@ func withArrival(ctx context.Context, fn func(*Tx) error) func(*Tx) error {
 		if err := tx.db.Clauses(clause.OnConflict{DoNothing: true}).Create(&ours).Error; err != nil {
 			return err
 		}
-		stored, err := take[arrival](tx.db.Where("id = ?", ours.ID), "the arrival was not stored")
-		if err != nil {
+		if err := tx.owns(ours); err != nil {
 			return err
-		}
-		if stored.Attempt != ours.Attempt {
-			return ErrRepeated
 		}
 		return fn(tx)
 	}
+}
+
+// owns returns nil if the stored arrival is this attempt's, and ErrRepeated if
+// it is another's.
+func (r Reader) owns(ours arrival) error {
+	stored, err := take[arrival](r.db.Where("id = ?", ours.ID), "the arrival is not stored")
+	if err == nil && stored.Attempt != ours.Attempt {
+		return ErrRepeated
+	}
+	return err
 }

@@ -40,6 +40,14 @@ func (s *Service) Inbound(by models.Caller) (api.Inbound, error) {
 	return s.InboundStatus(), nil
 }
 
+// InboundChanged wakes the pages that show what Inbound returns.
+func (s *Service) InboundChanged(ctx context.Context) {
+	_ = s.Store.Write(context.WithoutCancel(ctx), func(tx *store.Tx) error { // at worst a page stays as it is
+		tx.Notify(store.TopicChannels)
+		return nil
+	})
+}
+
 // NewChatCode returns a code that links one chat user to the caller's account,
 // and withdraws the caller's last.
 func (s *Service) NewChatCode(ctx context.Context, by models.Caller) (api.ChatCode, error) {

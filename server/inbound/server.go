@@ -119,6 +119,7 @@ func (s *Server) start(ctx context.Context, c Connection, key string) (stop func
 	ctx, cancel := context.WithCancel(ctx)
 	report := func(state, problem string) {
 		s.states.Store(c.Name, api.InboundState{Name: c.Name, State: state, Problem: problem})
+		s.Commands.InboundChanged(ctx)
 	}
 	report("starting", "")
 	pauses := backoff.NewExponentialBackOff()

@@ -33,6 +33,7 @@ var kindLabels = map[models.AlertKind]string{
 
 type integrationsView struct {
 	api.Integrations
+	Inbound   api.Inbound
 	Forms     []channelForm // of the channels
 	NewForms  []channelForm // one for each service
 	Days      []string
@@ -125,6 +126,9 @@ func (s *Site) integrations(c *gin.Context, f *frame) (v integrationsView, err e
 	f.Title, f.Topics = "Integrations", []store.Topic{store.TopicDeliveries, store.TopicChannels}
 	v = integrationsView{Days: models.DigestDays, LocalZone: config.LocalZone(), SlackRedirect: s.Commands.Origin + command.SlackCallbackPage}
 	if v.Integrations, err = s.Commands.Integrations(c.Request.Context(), s.Caller(c)); err != nil {
+		return v, err
+	}
+	if v.Inbound, err = s.Commands.Inbound(s.Caller(c)); err != nil {
 		return v, err
 	}
 	catalog, err := s.Commands.Projects(c.Request.Context(), s.Caller(c))
