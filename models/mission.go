@@ -36,6 +36,11 @@ type Record struct {
 	ErrorMessage  string `json:"error_message,omitempty"`
 
 	Branch string `json:"branch,omitempty"` // where the work arrived
+	// Landing is set if bdx lands the work, and so closes the issue itself.
+	Landing Landing `json:"landing,omitempty"`
+	// PRState is how the latest pull request stands, and PRNote what is in its way.
+	PRState PRState `json:"pr_state,omitempty" gorm:"column:pr_state"`
+	PRNote  string  `json:"pr_note,omitempty" gorm:"column:pr_note"`
 	// Usage is the sum over the mission's runs.
 	Usage Usage `json:"usage,omitzero" gorm:"embedded"`
 	// IssueStatus is the issue's status in the ledger after the last run, and
