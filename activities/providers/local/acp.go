@@ -24,6 +24,7 @@ var presets = map[string]preset{
 		ACPAgent: config.ACPAgent{Command: []string{"gemini", "--acp"}, Env: []string{"GEMINI_API_KEY", "GOOGLE_GEMINI_BASE_URL"}, ModelFlag: "--model"},
 		fixedEnv: []string{"GEMINI_CLI_TRUST_WORKSPACE=true", "GEMINI_CLI_NO_RELAUNCH=true"},
 		files: map[string]string{".gemini/settings.json": `{"security":{"auth":{"selectedType":"gemini-api-key"}},` +
+			`"tools":{"shell":{"enableInteractiveShell":false}},` + // the sandbox has no terminals to give
 			`"privacy":{"usageStatisticsEnabled":false},"general":{"enableAutoUpdate":false,"enableAutoUpdateNotification":false}}`},
 	},
 	"opencode": {

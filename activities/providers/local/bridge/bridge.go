@@ -61,7 +61,7 @@ func Run(ctx context.Context, argv []string, in io.Reader, out io.Writer) error 
 	if err := json.NewDecoder(in).Decode(&req); err != nil {
 		return fmt.Errorf("read the request: %w", err)
 	}
-	agent := exec.CommandContext(ctx, argv[0], argv[1:]...)
+	agent := exec.Command(argv[0], argv[1:]...) // the keeper stops it, with its grace
 	agent.Stderr = os.Stderr
 	toAgent, inErr := agent.StdinPipe()
 	fromAgent, outErr := agent.StdoutPipe()
