@@ -14,6 +14,7 @@ import (
 	"bdx/activities/providers/demo"
 	"bdx/cmd/bdx/cli"
 	"bdx/config"
+	"bdx/models"
 )
 
 // demoPace is slow enough to read, and to cancel.
@@ -73,8 +74,8 @@ func serveDemo(cmd *cobra.Command, dirs []string) error {
 	return a.serve(cmd.Context())
 }
 
-// guideDemo prints what to try, once it would work. It links this program into
-// a folder for PATH, since after `go run` there is no bdx to call.
+// guideDemo starts the opening missions and prints what to try. It links this
+// program into a folder for PATH, since after `go run` there is no bdx to call.
 func (a *app) guideDemo(ctx context.Context) error {
 	program, err := os.Executable()
 	if err != nil {
@@ -89,6 +90,13 @@ func (a *app) guideDemo(ctx context.Context) error {
 		case <-ctx.Done():
 			return nil
 		case <-time.After(50 * time.Millisecond):
+		}
+	}
+	for _, req := range demo.Opening() {
+		// A refusal means that the user has disarmed dispatch, or got there first.
+		_, _, err := a.commands.Dispatch(context.WithoutCancel(ctx), models.Owner, demo.ProjectName, req)
+		if models.CodeOf(err) == models.Unavailable {
+			return err
 		}
 	}
 	link, err := a.commands.DemoLink(context.WithoutCancel(ctx))

@@ -21,6 +21,7 @@ import (
 // sizes says how much the scenarios do.
 type sizes struct {
 	samples, missions, clients, inFlight int
+	issues                               int
 	settle, window                       time.Duration
 }
 
@@ -31,6 +32,7 @@ var scenarios = map[string]scenario{
 	"launch":     launchLatency,
 	"throughput": throughput,
 	"inflight":   inFlight,
+	"pages":      pages,
 	"recovery":   recovery,
 	"chat":       chatLatency,
 
@@ -54,14 +56,15 @@ func run() error {
 		return runTextbookWorker()
 	}
 	var size sizes
-	flag.IntVar(&size.samples, "samples", 200, "launches to time")
+	flag.IntVar(&size.samples, "samples", 200, "launches, or pages, to time")
+	flag.IntVar(&size.issues, "issues", 10_000, "issues in the smaller ledger; the larger has ten times as many")
 	flag.IntVar(&size.missions, "missions", 1000, "missions per throughput figure")
 	flag.IntVar(&size.clients, "clients", 128, "missions submitted at once")
 	flag.IntVar(&size.inFlight, "in-flight", 1000, "missions kept running")
 	flag.DurationVar(&size.settle, "settle", 15*time.Second, "time for polling to reach its slowest pace")
 	flag.DurationVar(&size.window, "window", 30*time.Second, "time over which CPU use is averaged")
 	flag.Parse()
-	if min(size.samples, size.missions, size.clients, size.inFlight) < 1 || size.window <= 0 {
+	if min(size.samples, size.missions, size.clients, size.inFlight, size.issues) < 1 || size.window <= 0 {
 		return errors.New("counts and -window must be above zero")
 	}
 

@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"encoding/json"
 	"fmt"
 	"strings"
 
@@ -69,10 +70,27 @@ func (tab *Tab) Gone(selector, text string) {
 	tab.Until(`(selector, text) => !`+find, selector, text)
 }
 
-// Click clicks the element that See finds.
+// Reach waits until the element that See finds is enabled and uncovered,
+// scrolls to it, and returns its centre.
+func (tab *Tab) Reach(selector, text string) (at proto.Point) {
+	tab.t.Helper()
+	tab.Until(`(selector, text) => {
+		const element = `+find+`;
+		if (!element || element.disabled) return false;
+		element.scrollIntoView({block: "nearest", inline: "nearest"});
+		const box = element.getClientRects()[0];
+		window.reached = {x: box.x + box.width / 2, y: box.y + box.height / 2};
+		return element.contains(document.elementFromPoint(reached.x, reached.y));
+	}`, selector, text)
+	tab.must(json.Unmarshal([]byte(tab.Eval(`() => JSON.stringify(reached)`)), &at))
+	return at
+}
+
+// Click clicks the element that Reach finds.
 func (tab *Tab) Click(selector, text string) {
 	tab.t.Helper()
-	tab.must(tab.See(selector, text).Click(proto.InputMouseButtonLeft, 1))
+	tab.must(tab.Page.Mouse.MoveTo(tab.Reach(selector, text)))
+	tab.must(tab.Page.Mouse.Click(proto.InputMouseButtonLeft, 1))
 }
 
 // Fill replaces the text of a field.

@@ -102,7 +102,7 @@ func (r Reader) UnfinishedMissions() ([]models.Record, error) {
 // CreateMission stores a new mission and its first run. It returns Conflict if
 // the issue has a live mission.
 func (tx *Tx) CreateMission(m *models.Mission) error {
-	if err := tx.checkIssueFree(m); err != nil {
+	if err := tx.CheckIssueFree(m.ProjectID, m.IssueID); err != nil {
 		return err
 	}
 	if err := tx.db.Create(m).Error; err != nil {
@@ -175,7 +175,7 @@ var fixedColumns = []string{"id", "project_id", "idempotency_key", "request", "c
 func (tx *Tx) saveRun(before, m *models.Mission) error {
 	switch {
 	case m.RunNumber != before.RunNumber:
-		if err := tx.checkIssueFree(m); err != nil {
+		if err := tx.CheckIssueFree(m.ProjectID, m.IssueID); err != nil {
 			return err
 		}
 		return tx.db.Create(&m.Run).Error
@@ -185,13 +185,14 @@ func (tx *Tx) saveRun(before, m *models.Mission) error {
 	return nil
 }
 
-func (tx *Tx) checkIssueFree(m *models.Mission) error {
-	if m.IssueID == "" {
+// CheckIssueFree returns Conflict if the issue has a live mission.
+func (r Reader) CheckIssueFree(projectID, issueID string) error {
+	if issueID == "" {
 		return nil
 	}
-	live, err := find[models.Mission](tx.db.Where("project_id = ? AND issue_id = ? AND issue_id <> '' AND "+isLive, m.ProjectID, m.IssueID))
+	live, err := find[models.Mission](r.db.Where("project_id = ? AND issue_id = ? AND issue_id <> '' AND "+isLive, projectID, issueID))
 	if err != nil || len(live) == 0 {
 		return err
 	}
-	return models.Errorf(models.Conflict, "issue %s already has a live mission, %s; wait for it or cancel it", m.IssueID, live[0].ID)
+	return models.Errorf(models.Conflict, "issue %s already has a live mission, %s; wait for it or cancel it", issueID, live[0].ID)
 }

@@ -1,6 +1,10 @@
 package store
 
-import "bdx/models"
+import (
+	"slices"
+
+	"bdx/models"
+)
 
 // needsPerson is models.Record.NeedsPerson, spelt as in the index missions_needy.
 const needsPerson = "NOT dismissed AND (status = 'failed' OR attention IN ('question', 'stalled'))"
@@ -14,4 +18,13 @@ func (r Reader) NeedyMissions(w models.Window) ([]models.Mission, int, error) {
 	}
 	missions, err := find[models.Mission](r.db.Where(needsPerson).Order("updated_at DESC").Offset(w.Offset).Limit(w.Limit))
 	return missions, int(total), err
+}
+
+// OpenMissions returns a project's missions that are live or need a person,
+// the one that changed last at the end.
+func (r Reader) OpenMissions(projectID string) ([]models.Record, error) {
+	// The project is picked out afterwards, so that the two small indexes are used.
+	all, err := find[models.Record](r.db.Raw(
+		"SELECT * FROM missions WHERE " + isLive + " UNION SELECT * FROM missions WHERE " + needsPerson + " ORDER BY updated_at"))
+	return slices.DeleteFunc(all, func(m models.Record) bool { return m.ProjectID != projectID }), err
 }

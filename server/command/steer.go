@@ -60,14 +60,7 @@ func (s *Service) FollowUp(ctx context.Context, by models.Caller, missionID, tex
 		if replay, err = followedUp(tx.Reader, m.ID, text, key); replay || err != nil {
 			return err
 		}
-		provider, err := s.provider(m.Provider)
-		if err != nil {
-			return err
-		}
-		if !provider.Capabilities.FollowUp {
-			return models.Errorf(models.Forbidden, "provider %s does not support follow-up", provider.ID)
-		}
-		if err := tx.CheckPolicy(m.ProjectID, m.Request); err != nil {
+		if err := s.checkFollowUp(tx.Reader, m); err != nil {
 			return err
 		}
 		if err := m.FollowUp(by, text, key); err != nil {
@@ -82,6 +75,18 @@ func (s *Service) FollowUp(ctx context.Context, by models.Caller, missionID, tex
 		s.Workflows.Signal(m.Record, models.SignalFollowUp)
 	}
 	return m.Record, nil
+}
+
+// checkFollowUp refuses a follow-up that the provider or policy does not allow.
+func (s *Service) checkFollowUp(r store.Reader, m *models.Mission) error {
+	provider, err := s.provider(m.Provider)
+	if err != nil {
+		return err
+	}
+	if !provider.Capabilities.FollowUp {
+		return models.Errorf(models.Forbidden, "provider %s does not support follow-up", provider.ID)
+	}
+	return r.CheckPolicy(m.ProjectID, m.Request)
 }
 
 // followedUp reports whether key has already made this follow-up.

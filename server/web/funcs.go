@@ -9,6 +9,8 @@ import (
 	"unicode"
 
 	"github.com/dustin/go-humanize"
+
+	"bdx/models"
 )
 
 // funcs are what every template may call.
@@ -21,7 +23,16 @@ var funcs = template.FuncMap{
 	"markdown": markdown,
 	"isAdmin":  isAdmin,
 	"inc":      func(n int) int { return n + 1 },
-	"issueURL": issueURL,
+	"isTrue":   func(b *bool) bool { return b != nil && *b },
+	"sentence": sentence,
+	"duration": duration,
+
+	"issueURL":    issueURL,
+	"issueMark":   issueMark,
+	"missionMark": missionMark,
+	"outcomeMark": func(status string) mark { return statusMarks[models.Status(status)] },
+	"operation":   operation,
+	"missionAPI":  missionAPI,
 }
 
 var sprite = asset("vendor/lucide.svg")
@@ -45,7 +56,24 @@ func ago(t time.Time) template.HTML {
 
 // words turns a name such as in_progress into "In progress".
 func words(name any) string {
-	letters := []rune(strings.NewReplacer("_", " ", "-", " ").Replace(fmt.Sprint(name)))
+	return capitalized(spacer.Replace(fmt.Sprint(name)))
+}
+
+var spacer = strings.NewReplacer("_", " ", "-", " ")
+
+// sentence makes one of an error's message, or of a reason.
+func sentence(text string) string {
+	if text != "" && !strings.HasSuffix(text, ".") {
+		text += "."
+	}
+	if strings.HasPrefix(text, "bd") { // bd and bdx keep their case
+		return text
+	}
+	return capitalized(text)
+}
+
+func capitalized(text string) string {
+	letters := []rune(text)
 	if len(letters) > 0 {
 		letters[0] = unicode.ToUpper(letters[0])
 	}

@@ -3,6 +3,7 @@ package web
 import (
 	"html/template"
 	"strings"
+	"time"
 
 	"github.com/gin-gonic/gin"
 
@@ -53,6 +54,25 @@ type layoutView struct {
 
 // Under reports whether the page is at path or below it.
 func (l layoutView) Under(path string) bool { return strings.HasPrefix(l.Path+"/", path+"/") }
+
+// need is what a browser notification says, and where it leads.
+type need struct {
+	Title, Path string
+	At          time.Time
+}
+
+// LatestNeed returns the newest thing that waits for a person.
+func (l layoutView) LatestNeed() (latest need) {
+	for _, m := range l.Needs.Missions {
+		latest = need{missionMark(m.Record).Label + ": " + m.Title, "/missions/" + m.ID, m.UpdatedAt}
+	}
+	for _, a := range l.Needs.Approvals {
+		if a.CreatedAt.After(latest.At) {
+			latest = need{"Needs approval: " + a.Title, "/#" + a.ID, a.CreatedAt}
+		}
+	}
+	return latest
+}
 
 func (s *Site) layout(c *gin.Context, f *frame, content template.HTML) (l layoutView, err error) {
 	l = layoutView{frame: f, Content: content, Path: c.Request.URL.Path, Build: build, Stylesheets: stylesheets, Caller: s.Caller(c)}

@@ -26,4 +26,7 @@ func (s *Site) Mount(public, signedIn gin.IRouter) {
 	s.accessRoutes(public, signedIn)
 	s.homeRoutes(signedIn)
 	s.integrationRoutes(signedIn)
+	s.projectRoutes(signedIn)
+	s.missionRoutes(signedIn)
+	s.consoleRoutes(signedIn)
 }

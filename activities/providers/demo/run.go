@@ -43,7 +43,7 @@ func (r *run) end(outcome providers.Report) {
 func (p *Provider) advance(r *run) error {
 	s := scriptFor(r)
 	for _, next := range s.steps[min(len(r.Events), len(s.steps)):] {
-		if time.Since(r.Started) < time.Duration(len(r.Events))*r.Pace {
+		if time.Since(r.Started) < time.Duration(len(r.Events))*r.Pace*s.slowness {
 			return nil
 		}
 		if next.edit != nil {

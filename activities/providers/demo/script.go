@@ -2,6 +2,7 @@ package demo
 
 import (
 	"fmt"
+	"time"
 
 	"bdx/activities/providers"
 	"bdx/models"
@@ -19,6 +20,8 @@ type script struct {
 	key     string
 	steps   []step
 	outcome providers.Report
+	// slowness multiplies the time between steps.
+	slowness time.Duration
 }
 
 type step struct {
@@ -27,7 +30,7 @@ type step struct {
 }
 
 func scriptFor(r *run) *script {
-	s := &script{key: r.Key}
+	s := &script{key: r.Key, slowness: 1}
 	switch req := r.Request; {
 	case r.Reply != "":
 		s.reply(r)
@@ -59,6 +62,10 @@ func (s *script) implement(id string) {
 	s.tool("bd_claim", move("in_progress"))
 	s.say("Claimed " + id + ". Looking for the code involved.")
 	s.tool("Grep", nil)
+	if play, ok := openingScripts[id]; ok {
+		play(s)
+		return
+	}
 	switch id {
 	case QuestionIssue:
 		s.think("The issue allows two behaviours, and the choice is not mine to make.")
@@ -100,7 +107,7 @@ func (s *script) discuss(r *run) {
 func (s *script) reply(r *run) {
 	s.think("Put the reply on the issue, where the next reader will find it.")
 	s.tool("bd_comment", addComment(r.Key, "Reply: "+r.Reply))
-	if r.IssueID == QuestionIssue && r.Request.Implements() {
+	if (r.IssueID == QuestionIssue || r.IssueID == AskedIssue) && r.Request.Implements() {
 		s.finish(r.IssueID)
 		return
 	}

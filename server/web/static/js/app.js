@@ -3,6 +3,8 @@ import "./dialogs.js";
 import "./forms.js";
 import "./keys.js";
 import "./live.js";
+import "./notify.js";
+import "./palette.js";
 import { on } from "./dom.js";
 
 on("click", "[data-switch-theme]", () => {

@@ -1,7 +1,7 @@
 // data-dialog opens a dialog: "#id" one that is on the page, and a path one that
 // the server renders, which then stays live like the page.
 import { on, one, toast } from "./dom.js";
-import { load } from "./render.js";
+import { load, SERVED_DIALOG } from "./render.js";
 
 let opening = false;
 
@@ -11,7 +11,7 @@ export async function openDialog(url) {
   opening = true;
   try {
     const { html } = await load(url);
-    const dialog = html.querySelector("dialog[aria-labelledby=dialog-title]");
+    const dialog = html.querySelector(SERVED_DIALOG);
     if (!(dialog instanceof HTMLDialogElement)) {
       toast(one("[data-failure]", html)?.textContent ?? "That cannot be opened.", "danger");
       return;

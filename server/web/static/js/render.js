@@ -3,6 +3,9 @@
 import { Idiomorph } from "../vendor/idiomorph.js";
 import { all, on, one } from "./dom.js";
 
+/** Tells a dialog that the server sent by itself from those of an error page. */
+export const SERVED_DIALOG = "dialog[aria-labelledby=dialog-title]";
+
 /** Fields that the user has changed and not yet sent. @type {WeakSet<Node>} */
 export const edited = new WeakSet();
 on("input", "input, textarea, select", (field) => edited.add(field));
@@ -81,7 +84,7 @@ async function renderPage() {
 
 /** @param {HTMLElement} dialog */
 async function renderDialog(dialog) {
-  const fresh = one("dialog", (await load(dialog.dataset.source ?? "")).html);
+  const fresh = one(SERVED_DIALOG, (await load(dialog.dataset.source ?? "")).html);
   if (fresh) morph(dialog, fresh);
 }
 
