@@ -11,6 +11,7 @@ import (
 	"bdx/e2e/browser"
 	"bdx/e2e/fakechat"
 	"bdx/models"
+	"bdx/server/api"
 )
 
 func TestIntegrationsPage(t *testing.T) {
@@ -43,7 +44,7 @@ func TestIntegrationsPage(t *testing.T) {
 	tab.See(`[id="secret-slack.bot_token"] .badge`, "File")
 	tab.Fill("#digest [name=time_zone]", "Europe/Paris")
 	tab.Click("#digest button", "Save")
-	r.schedule("monday 09:00 Europe/Paris")
+	r.await(func(all api.Integrations) bool { return all.Digest.TimeZone == "Europe/Paris" })
 	assert.NotContains(t, tab.Eval(`() => document.body.outerHTML + [...document.querySelectorAll("input")].map(i => i.value)`), "canary")
 
 	r.receiver.Answer(fakechat.Webhook, refuse(http.StatusGone, ""))

@@ -67,7 +67,7 @@ func (r *rig) started() *rig {
 
 // end runs a mission with the title to its end.
 func (r *rig) end(title string) models.Record {
-	m := r.Dispatch(r.T, harness.Project, models.Request{Operation: models.OpFile, Title: title})
+	m := r.Dispatch(r.T, harness.Project, models.Request{Operation: models.OpFile, Title: title, Notes: "Please."})
 	return r.AwaitRecord(r.T, m, func(m models.Record) bool { return m.Status.Final() })
 }
 
