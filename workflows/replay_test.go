@@ -16,7 +16,7 @@ import (
 )
 
 // A failure here means that an upgrade would strand missions in flight.
-// TestRecordHistories, in package e2e, makes the files.
+// TestRecordHistories, under e2e, makes the files.
 func TestRecordedHistoriesReplay(t *testing.T) {
 	files, err := filepath.Glob("testdata/*.json")
 	require.NoError(t, err)
@@ -26,6 +26,9 @@ func TestRecordedHistoriesReplay(t *testing.T) {
 	mission := workflows.Mission{Heartbeat: 7 * time.Second}
 	replayer := worker.NewWorkflowReplayer()
 	replayer.RegisterWorkflowWithOptions(mission.Run, workflow.RegisterOptions{Name: models.MissionWorkflow})
+	replayer.RegisterWorkflowWithOptions(workflows.DeliverAlerts, workflow.RegisterOptions{Name: models.DeliverAlertsWorkflow})
+	replayer.RegisterWorkflowWithOptions(workflows.TestChannel, workflow.RegisterOptions{Name: models.TestChannelWorkflow})
+	replayer.RegisterWorkflowWithOptions(workflows.Digest, workflow.RegisterOptions{Name: models.DigestWorkflow})
 	for _, file := range files {
 		t.Run(filepath.Base(file), func(t *testing.T) {
 			require.NoError(t, replayer.ReplayWorkflowHistoryFromJSONFile(log.NewStructuredLogger(slog.New(slog.DiscardHandler)), file))

@@ -33,6 +33,7 @@ var scenarios = map[string]scenario{
 	"throughput": throughput,
 	"inflight":   inFlight,
 	"pages":      pages,
+	"alert":      alertLatency,
 	"recovery":   recovery,
 	"chat":       chatLatency,
 
