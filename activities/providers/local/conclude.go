@@ -15,8 +15,12 @@ import (
 	"bdx/models"
 )
 
-// maxComplaint is how much of the end of an agent's standard error is quoted, in bytes.
-const maxComplaint = 1500
+const (
+	// maxComplaint is how much of the end of an agent's standard error is quoted, in bytes.
+	maxComplaint = 1500
+	// releaseDelay lets the final status out before removing the clone competes with it.
+	releaseDelay = 250 * time.Millisecond
+)
 
 // conclude collects the work of a run that has exited, and makes its report.
 // It does so once, as the clone may by now be a later run's.
@@ -100,7 +104,7 @@ func (h *Host) release(r *run) {
 		private := h.private(r.origin.Clone)
 		h.discard(private.Temp, private.Cache)
 	}
-	h.clones.Release(r.AgentID)
+	time.AfterFunc(releaseDelay, func() { h.clones.Release(r.AgentID) })
 }
 
 // discard frees each folder's path at once, and its space in the background.
