@@ -13,7 +13,7 @@ import (
 type Chore struct {
 	// Workflow is started with no argument, and reads the row's id from its own.
 	Workflow string
-	// Signal, if set, is sent each time, for a workflow that is already waiting.
+	// Signal, if set, is sent instead to a workflow that is already running.
 	Signal string
 	// Topics fire when Pending may have grown.
 	Topics []store.Topic

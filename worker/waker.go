@@ -62,15 +62,16 @@ func (w *Waker) Signal(m models.Record, name string) {
 	w.inBackground(w.signals, m.ID, func(ctx context.Context) error { return w.signal(ctx, m, name) })
 }
 
-// Wake starts the workflow with the given id unless it is running, and sends
-// it the signal unless that is "".
+// Wake starts the workflow with the given id or, if it is running, sends it
+// the signal unless that is "". The start comes first, as only it can be eager.
 func (w *Waker) Wake(workflow, id, signal string) {
-	options := client.StartWorkflowOptions{ID: id, TaskQueue: models.TaskQueue, WorkflowTaskTimeout: workflowTaskTimeout}
-	w.inBackground(w.signals, id, func(ctx context.Context) (err error) {
-		if signal == "" {
-			options.EnableEagerStart = true
-			_, err = w.client.ExecuteWorkflow(ctx, options, workflow)
-		} else {
+	options := client.StartWorkflowOptions{
+		ID: id, TaskQueue: models.TaskQueue, WorkflowTaskTimeout: workflowTaskTimeout,
+		EnableEagerStart: true, WorkflowExecutionErrorWhenAlreadyStarted: signal != "",
+	}
+	w.inBackground(w.signals, id, func(ctx context.Context) error {
+		_, err := w.client.ExecuteWorkflow(ctx, options, workflow)
+		if temporal.IsWorkflowExecutionAlreadyStartedError(err) {
 			_, err = w.client.SignalWithStartWorkflow(ctx, id, signal, nil, options, workflow)
 		}
 		return err
