@@ -31,7 +31,7 @@ func (a *Alerts) Deliver(ctx context.Context, channelID string) (Backlog, error)
 	changed, stop := a.Store.Subscribe(store.TopicDeliveries)
 	defer stop()
 	for began := time.Now(); time.Since(began) < stint; {
-		backlog, err := a.sendDue(ctx, channelID)
+		backlog, err := a.SendDue(ctx, channelID)
 		if models.CodeOf(err) == models.NotFound {
 			return Backlog{Empty: true}, nil // the channel was removed
 		}
@@ -55,8 +55,8 @@ func (a *Alerts) Deliver(ctx context.Context, channelID string) (Backlog, error)
 	return Backlog{}, nil
 }
 
-// sendDue makes one attempt if one is due, and otherwise says when one will be.
-func (a *Alerts) sendDue(ctx context.Context, channelID string) (Backlog, error) {
+// SendDue makes one attempt if one is due, and otherwise says when one will be.
+func (a *Alerts) SendDue(ctx context.Context, channelID string) (Backlog, error) {
 	r := a.Store.Read(ctx)
 	c, err := r.Channel(channelID)
 	if err != nil {

@@ -110,7 +110,7 @@ func TestTheBreakerAndRetryAfterHoldTheWholeChannel(t *testing.T) {
 			batch[0].Attempts++
 		}
 		b.write(raise)
-		backlog, err := a.sendDue(t.Context(), name)
+		backlog, err := a.SendDue(t.Context(), name)
 		require.NoError(t, err)
 		assert.InDelta(t, c.pause.Minutes(), backlog.DueIn.Minutes(), 2, name)
 		due, err := r.DueChannels()
@@ -183,7 +183,7 @@ func TestADirectMessageGoesOnlyToWhoeverAsked(t *testing.T) {
 	})
 	for backlog := (Backlog{}); !backlog.Empty; {
 		b.write(func(tx *store.Tx) error { return tx.ReviveChannel(&dm) })
-		backlog, err = a.sendDue(t.Context(), dm.ID)
+		backlog, err = a.SendDue(t.Context(), dm.ID)
 		require.NoError(t, err)
 	}
 	posts := slack.Accepted(fakechat.SlackBot)

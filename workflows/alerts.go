@@ -12,6 +12,7 @@ import (
 
 // The names of the activities of alerts.
 const (
+	SendDueActivity     = "SendDue"
 	DeliverActivity     = "Deliver"
 	TestChannelActivity = "TestChannel"
 	RaiseDigestActivity = "RaiseDigest"
@@ -23,6 +24,7 @@ const (
 func DeliverAlerts(ctx workflow.Context) error {
 	channelID := workflow.GetInfo(ctx).WorkflowExecution.ID
 	wake := workflow.GetSignalChannel(ctx, models.SignalWake)
+	sendAtOnce(ctx, channelID)
 	ctx = workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
 		StartToCloseTimeout: 5 * time.Minute,
 		HeartbeatTimeout:    5 * time.Second,
@@ -42,6 +44,16 @@ func DeliverAlerts(ctx workflow.Context) error {
 		wake.ReceiveWithTimeout(ctx, backlog.DueIn, nil)
 	}
 	return workflow.NewContinueAsNewError(ctx, models.DeliverAlertsWorkflow)
+}
+
+// sendAtOnce makes the first attempt in a local activity, which need not wait
+// for Temporal's second write. Deliver makes up for any failure.
+func sendAtOnce(ctx workflow.Context, channelID string) {
+	ctx = workflow.WithLocalActivityOptions(ctx, workflow.LocalActivityOptions{
+		StartToCloseTimeout: 30 * time.Second,
+		RetryPolicy:         &temporal.RetryPolicy{MaximumAttempts: 1},
+	})
+	logFailure(ctx, workflow.ExecuteLocalActivity(ctx, SendDueActivity, channelID).Get(ctx, nil))
 }
 
 // TestChannel sends a test message once, as its caller is waiting, and returns
