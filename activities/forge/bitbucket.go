@@ -1,0 +1,133 @@
+package forge
+
+import (
+	"context"
+	"fmt"
+	"net/url"
+	"strings"
+
+	"bdx/models"
+)
+
+// values is a page of a list, in either Bitbucket.
+type values[T any] struct{ Values []T }
+
+// build is a check, in either Bitbucket.
+type build struct{ Key, State, Description, URL string }
+
+func failedBuilds(builds []build) (failed []models.Feedback) {
+	for _, b := range builds {
+		if b.State == "FAILED" {
+			failed = append(failed, models.Feedback{From: b.Key, Text: b.Description, URL: b.URL})
+		}
+	}
+	return failed
+}
+
+func bitbucketState(state string) models.PRState {
+	switch state {
+	case "MERGED":
+		return models.PRMerged
+	case "DECLINED", "SUPERSEDED":
+		return models.PRClosed
+	}
+	return models.PROpen
+}
+
+type bitbucketCloud struct{ api *client }
+
+type cloudPull struct {
+	ID                  int
+	State               string
+	Source, Destination struct {
+		Branch     struct{ Name string }
+		Commit     struct{ Hash string }
+		Repository struct{ UUID string }
+	}
+}
+
+func (p cloudPull) pull() Pull {
+	return Pull{
+		Number: p.ID, State: bitbucketState(p.State), RepoID: p.Destination.Repository.UUID,
+		Branch: p.Source.Branch.Name, Head: p.Source.Commit.Hash, Fork: p.Source.Repository != p.Destination.Repository,
+	}
+}
+
+func cloudList[T any](ctx context.Context, c *client, path string) ([]T, error) {
+	return pages(func(page int) ([]T, error) {
+		reply, err := get[values[T]](ctx, c, fmt.Sprintf("%s?pagelen=%d&page=%d", path, pageSize, page))
+		return reply.Values, err
+	})
+}
+
+func (bitbucketCloud) pagePath(repo string, number int) string {
+	return fmt.Sprintf("/%s/pull-requests/%d", repo, number)
+}
+func (bitbucketCloud) gitPath(repo string) string { return "/" + repo + ".git" }
+
+func (b bitbucketCloud) pulls(ctx context.Context, repo, branch string) ([]Pull, error) {
+	query := url.Values{"q": {fmt.Sprintf("source.branch.name=%q", branch)}, "state": {"OPEN", "MERGED", "DECLINED"}, "pagelen": {"50"}}
+	found, err := get[values[cloudPull]](ctx, b.api, "/repositories/"+repo+"/pullrequests?"+query.Encode())
+	return each(found.Values, cloudPull.pull), err
+}
+
+func (b bitbucketCloud) create(ctx context.Context, repo string, d Draft) (Pull, error) {
+	type end struct {
+		Branch struct {
+			Name string `json:"name"`
+		} `json:"branch"`
+	}
+	body := struct {
+		Title       string `json:"title"`
+		Description string `json:"description"`
+		Source      end    `json:"source"`
+		Destination end    `json:"destination"`
+	}{Title: d.Title, Description: d.Body}
+	body.Source.Branch.Name, body.Destination.Branch.Name = d.Branch, d.Base
+	p, err := post[cloudPull](ctx, b.api, "/repositories/"+repo+"/pullrequests", body)
+	return p.pull(), err
+}
+
+func (b bitbucketCloud) pull(ctx context.Context, repo string, number int) (Pull, error) {
+	p, err := get[cloudPull](ctx, b.api, fmt.Sprintf("/repositories/%s/pullrequests/%d", repo, number))
+	return p.pull(), err
+}
+
+func (b bitbucketCloud) failedChecks(ctx context.Context, repo, commit string) ([]models.Feedback, error) {
+	builds, err := cloudList[build](ctx, b.api, "/repositories/"+repo+"/commit/"+url.PathEscape(commit)+"/statuses")
+	return failedBuilds(builds), err
+}
+
+func (b bitbucketCloud) comments(ctx context.Context, repo string, number int) (all []comment, _ error) {
+	found, err := cloudList[struct {
+		ID               int64
+		Deleted, Pending bool
+		Content          struct{ Raw string }
+		User             struct{ UUID, Nickname string }
+		Inline           struct {
+			Path string
+			To   int
+		}
+	}](ctx, b.api, fmt.Sprintf("/repositories/%s/pullrequests/%d/comments", repo, number))
+	for _, c := range found {
+		if !c.Deleted && !c.Pending {
+			f := models.Feedback{ID: fmt.Sprint("comment:", c.ID), From: c.User.Nickname, Path: c.Inline.Path, Line: c.Inline.To, Text: c.Content.Raw}
+			all = append(all, comment{f, c.User.UUID})
+		}
+	}
+	return all, err
+}
+
+func (b bitbucketCloud) canWrite(ctx context.Context, repo, uuid string) (bool, error) {
+	workspace, name, _ := strings.Cut(repo, "/")
+	grants, err := get[values[struct {
+		Permission string
+		User       struct{ UUID string }
+	}]](ctx, b.api, "/workspaces/"+workspace+"/permissions/repositories/"+name+"?q="+url.QueryEscape(fmt.Sprintf("user.uuid=%q", uuid)))
+	for _, g := range grants.Values {
+		if g.User.UUID == uuid && (g.Permission == "write" || g.Permission == "admin") {
+			return true, nil
+		}
+	}
+	return false, err
+}

@@ -1,0 +1,35 @@
+package main
+
+import (
+	"context"
+
+	"go.temporal.io/sdk/activity"
+	"go.temporal.io/sdk/workflow"
+
+	"bdx/activities"
+	"bdx/activities/forge"
+	"bdx/activities/git"
+	"bdx/models"
+	"bdx/models/store"
+	"bdx/server/inbound/codehost"
+	"bdx/worker"
+	"bdx/workflows"
+)
+
+func (a *app) wirePullRequests(context.Context) error {
+	pulls := &activities.PullRequests{
+		Missions: a.missions, Hosts: forge.New(a.cfg, a.vault), Config: a.cfg,
+		Checkouts: git.New(a.cfg, nil, a.log), // it only pushes, and starts nothing in a clone
+	}
+	a.missions.PullRequests = pulls
+	a.worker.RegisterWorkflowWithOptions(workflows.PullRequest, workflow.RegisterOptions{Name: models.PullRequestWorkflow})
+	a.worker.RegisterActivityWithOptions(pulls.Advance, activity.RegisterOptions{Name: workflows.AdvancePullRequestActivity})
+	a.worker.Watch(worker.Chore{
+		Workflow: models.PullRequestWorkflow, Signal: models.SignalWake,
+		Topics: []store.Topic{store.TopicPullRequests}, Pending: store.Reader.DuePullRequests,
+	})
+	for _, host := range a.cfg.CodeHosts() {
+		a.inbound.Hooks = append(a.inbound.Hooks, codehost.Hook(host.Kind, a.secret(host.WebhookSecret), a.commands))
+	}
+	return nil
+}
