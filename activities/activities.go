@@ -31,6 +31,8 @@ type Missions struct {
 	Log       *slog.Logger
 	// Gates may each keep a queued run from launching. The first that holds wins.
 	Gates []Gate
+	// PullRequests is nil where bdx opens and follows none.
+	PullRequests *PullRequests
 
 	drivers drivers
 	pacers  sync.Map // provider id to *pacer

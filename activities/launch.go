@@ -56,6 +56,7 @@ func (a *Missions) claim(tx *store.Tx, m *models.Mission) (job providers.Job, re
 		}
 		return job, 0, err
 	}
+	a.PullRequests.chooseLanding(m)
 	hold, err := a.hold(tx.Reader, m)
 	if err != nil {
 		return job, 0, err

@@ -3,7 +3,6 @@ package activities
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 
 	"bdx/activities/forge"
@@ -59,11 +58,18 @@ func (a *PullRequests) followRemote(tx *store.Tx, m *models.Mission) error {
 	return tx.AddPullRequest(m, models.PullRequest{State: models.PROpen, Host: repo.Kind, Repo: repo.Path, Number: number, URL: m.GitPRURL})
 }
 
+// route is the way from a mission's branch to its code host.
+type route struct {
+	git.Outbox
+	repo   forge.Repository
+	remote git.Remote
+}
+
 // publish pushes what the host lacks, and opens the pull request if need be.
 func (a *PullRequests) publish(ctx context.Context, p *models.PullRequest, m *models.Mission) error {
-	outbox, repo, err := a.destination(ctx, p, m)
+	r, err := a.route(ctx, p, m)
 	if err == nil && p.Unpushed() {
-		err = a.push(ctx, p, outbox, repo)
+		err = a.push(ctx, p, r)
 	}
 	if err != nil {
 		return fmt.Errorf("it could not be pushed: %w", err)
@@ -71,33 +77,33 @@ func (a *PullRequests) publish(ctx context.Context, p *models.PullRequest, m *mo
 	if p.State != models.PROpening {
 		return nil
 	}
-	if err := a.open(ctx, p, m, outbox, repo); err != nil {
+	if err := a.open(ctx, p, m, r); err != nil {
 		return fmt.Errorf("its pull request could not be opened: %w", err)
 	}
 	return nil
 }
 
-func (a *PullRequests) destination(ctx context.Context, p *models.PullRequest, m *models.Mission) (outbox git.Outbox, repo forge.Repository, err error) {
-	switch outbox, err = a.Checkouts.Outbox(ctx, m.ID); {
+func (a *PullRequests) route(ctx context.Context, p *models.PullRequest, m *models.Mission) (r route, err error) {
+	switch r.Outbox, err = a.Checkouts.Outbox(ctx, m.ID); {
 	case err != nil:
 	case p.URL != "":
-		repo, err = a.repositoryOf(p)
+		r.repo, err = a.repositoryOf(p)
 	case m.Repository != nil:
-		repo, err = a.Hosts.Locate(m.Repository.URL)
+		r.repo, err = a.Hosts.Locate(m.Repository.URL)
 	default:
-		repo, err = a.Hosts.Locate(outbox.Origin)
+		r.repo, err = a.Hosts.Locate(r.Origin)
 	}
-	return outbox, repo, err
+	if err == nil {
+		r.remote.URL = r.repo.GitURL()
+		r.remote.Authorization, err = r.repo.GitAuthorization(ctx)
+	}
+	return r, err
 }
 
 // push may replace commits that bdx itself pushed, and no others.
-func (a *PullRequests) push(ctx context.Context, p *models.PullRequest, outbox git.Outbox, repo forge.Repository) error {
-	authorization, err := repo.GitAuthorization(ctx)
-	if err != nil {
-		return err
-	}
-	remote, commit := git.Remote{URL: repo.GitURL(), Authorization: authorization}, p.Commit
-	tip, err := outbox.Tip(ctx, remote, p.Branch)
+func (a *PullRequests) push(ctx context.Context, p *models.PullRequest, r route) error {
+	commit := p.Commit
+	tip, err := r.Tip(ctx, r.remote, p.Branch)
 	if err != nil {
 		return err
 	}
@@ -107,24 +113,26 @@ func (a *PullRequests) push(ctx context.Context, p *models.PullRequest, outbox g
 			theirs = p.Theirs
 		}
 		if theirs != "" {
-			if kept, err := outbox.Includes(ctx, commit, theirs); !kept {
-				return cmp.Or(err, fmt.Errorf("someone else has pushed to %s on %s; merge their commits into the branch, and send the mission a follow-up", p.Branch, repo.Label))
+			if kept, err := r.Includes(ctx, commit, theirs); !kept {
+				return cmp.Or(err, fmt.Errorf("someone else has pushed to %s on %s; merge their commits into the branch, and send the mission a follow-up", p.Branch, r.repo.Label))
 			}
 		}
 		if err := a.save(ctx, p, func(p *models.PullRequest) { p.Theirs = theirs }); err != nil {
 			return err
 		}
-		if err := outbox.Push(ctx, remote, p.Branch, commit, tip); err != nil {
+		if err := r.Push(ctx, r.remote, p.Branch, commit, tip); err != nil {
 			return err
 		}
 	}
 	return a.save(ctx, p, func(p *models.PullRequest) { p.Pushed = commit })
 }
 
-func (a *PullRequests) open(ctx context.Context, p *models.PullRequest, m *models.Mission, outbox git.Outbox, repo forge.Repository) error {
-	draft := forge.Draft{Branch: p.Branch, Base: outbox.Base, Commit: p.Pushed}
+func (a *PullRequests) open(ctx context.Context, p *models.PullRequest, m *models.Mission, r route) (err error) {
+	draft := forge.Draft{Branch: p.Branch, Base: r.Base, Commit: p.Pushed}
 	if draft.Base == "" {
-		return errors.New("the work did not start from a branch, so there is none to merge it into")
+		if draft.Base, err = r.DefaultBranch(ctx, r.remote); err != nil {
+			return err
+		}
 	}
 	issue, err := a.Missions.Store.Read(ctx).Issue(m.ProjectID, m.IssueID)
 	if err != nil && models.CodeOf(err) != models.NotFound {
@@ -136,12 +144,12 @@ func (a *PullRequests) open(ctx context.Context, p *models.PullRequest, m *model
 	if err != nil {
 		return err
 	}
-	pull, err := repo.Open(ctx, draft)
+	pull, err := r.repo.Open(ctx, draft)
 	if err != nil {
 		return err
 	}
 	return a.save(ctx, p, func(p *models.PullRequest) {
-		p.State, p.Host, p.Repo, p.RepoID = pull.State, repo.Kind, repo.Path, pull.RepoID
-		p.Number, p.URL = pull.Number, repo.PageURL(pull.Number)
+		p.State, p.Host, p.Repo, p.RepoID = pull.State, r.repo.Kind, r.repo.Path, pull.RepoID
+		p.Number, p.URL = pull.Number, r.repo.PageURL(pull.Number)
 	})
 }

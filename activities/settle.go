@@ -55,7 +55,10 @@ func (a *Missions) settle(report providers.Report) func(*store.Tx, *models.Missi
 				e.status, e.err = models.Failed, m.Run.StopReason
 			}
 		}
-		return endRun(tx, m, e)
+		if err := endRun(tx, m, e); err != nil {
+			return err
+		}
+		return a.PullRequests.runEnded(tx, m)
 	}
 }
 

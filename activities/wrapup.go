@@ -40,7 +40,10 @@ func (a *Missions) wrapUp(ctx context.Context, m *models.Mission) (*models.Missi
 		if m.IssueID == "" {
 			m.IssueID = issue.ID
 		}
-		m.WrappingUp, m.IssueStatus, m.IssueNote = false, issue.Status, note
+		m.WrappingUp = false
+		if note != "" || !m.PRState.Ended() { // or else the pull request's ending has the last word
+			m.IssueStatus, m.IssueNote = issue.Status, note
+		}
 		return nil
 	})
 }

@@ -55,6 +55,11 @@ type Config struct {
 	// SecretStore says where the Vault keeps what is saved in the console.
 	SecretStore string `key:"secret_store" oneof:"auto keyring file" default:"auto"`
 
+	PullRequests PullRequests `key:"pull_requests"`
+	GitHub       GitHub       `key:"github"`
+	GitLab       GitLab       `key:"gitlab"`
+	Bitbucket    Bitbucket    `key:"bitbucket"`
+
 	// OSExec allows unsandboxed runs, each of which still needs an approval.
 	OSExec         bool          `key:"os_exec"`
 	ApprovalExpiry time.Duration `key:"approval_expiry" default:"72h" min:"1ms"`

@@ -12,6 +12,10 @@ type Project struct {
 	Claude AgentOptions `key:"claude"`
 	Codex  AgentOptions `key:"codex"`
 	ACP    ACPOptions   `key:"acp"`
+	// PullRequests has local agents' work pushed and proposed, and
+	// PullRequestTemplate names the file that words the proposal.
+	PullRequests        bool   `key:"pull_requests"`
+	PullRequestTemplate string `key:"pull_request_template" as:"path"`
 	// Color tints the project's alerts; by default its id picks one.
 	Color Color `key:"color"`
 }

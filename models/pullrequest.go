@@ -31,6 +31,14 @@ const (
 // Ended reports whether the pull request was merged or closed.
 func (s PRState) Ended() bool { return s == PRMerged || s == PRClosed }
 
+// Words names the state for people.
+func (s PRState) Words() string {
+	if s == PRClosed {
+		return "closed unmerged"
+	}
+	return string(s)
+}
+
 // PullRequest is a mission's work on its way through a code host. Work that
 // comes after one has ended gets another.
 type PullRequest struct {

@@ -33,8 +33,10 @@ func (p gitHubPull) pull() Pull {
 	}
 }
 
-func (gitHub) pagePath(repo string, number int) string { return fmt.Sprintf("/%s/pull/%d", repo, number) }
-func (gitHub) gitPath(repo string) string              { return "/" + repo + ".git" }
+func (gitHub) pagePath(repo string, number int) string {
+	return fmt.Sprintf("/%s/pull/%d", repo, number)
+}
+func (gitHub) gitPath(repo string) string { return "/" + repo + ".git" }
 
 func (g gitHub) pulls(ctx context.Context, repo, branch string) ([]Pull, error) {
 	owner, _, _ := strings.Cut(repo, "/")

@@ -54,15 +54,15 @@ func Describe(s Subject, file string, scrubber *config.Scrubber) (title, body st
 
 // triggers match what a host acts on, each split into two groups.
 var triggers = []*regexp.Regexp{
-	regexp.MustCompile(`(@)()`),                                    // a mention
-	regexp.MustCompile(`(#)(\d)`),                                  // an issue, which a keyword before it would close
-	regexp.MustCompile(`((?:[A-Z][A-Z0-9_]+|(?i:gh))-)(\d)`),       // the same, as GH-1 or in Jira
-	regexp.MustCompile(`(?i)(/(?:issues|work_items|pull)/)(\w)`),   // the same, by address
-	regexp.MustCompile(`(?i)(\[)((?:issue|work_item):)`),           // the same, in GitLab's brackets
-	regexp.MustCompile(`(?m)(^[ \t]*/)(\w)`),                       // a GitLab quick action, such as /merge
-	regexp.MustCompile(`(&)(#|\w+;)`),                              // any of these, spelt as an entity
-	regexp.MustCompile(`(<)([A-Za-z!/?])`), // HTML
-	regexp.MustCompile(`(!)(\[)`), // an image
+	regexp.MustCompile(`(@)()`),                                  // a mention
+	regexp.MustCompile(`(#)(\d)`),                                // an issue, which a keyword before it would close
+	regexp.MustCompile(`((?:[A-Z][A-Z0-9_]+|(?i:gh))-)(\d)`),     // the same, as GH-1 or in Jira
+	regexp.MustCompile(`(?i)(/(?:issues|work_items|pull)/)(\w)`), // the same, by address
+	regexp.MustCompile(`(?i)(\[)((?:issue|work_item):)`),         // the same, in GitLab's brackets
+	regexp.MustCompile(`(?m)(^[ \t]*/)(\w)`),                     // a GitLab quick action, such as /merge
+	regexp.MustCompile(`(&)(#|\w+;)`),                            // any of these, spelt as an entity
+	regexp.MustCompile(`(<)([A-Za-z!/?])`),                       // HTML
+	regexp.MustCompile(`(!)(\[)`),                                // an image
 }
 
 // defuse puts a zero-width space into whatever a host would act on, so that

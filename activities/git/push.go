@@ -45,6 +45,16 @@ func (o Outbox) Tip(ctx context.Context, to Remote, branch string) (string, erro
 	return "", err
 }
 
+// DefaultBranch returns the branch that a remote's HEAD names, or "".
+func (o Outbox) DefaultBranch(ctx context.Context, to Remote) (string, error) {
+	out, err := o.remoteCommand(ctx, to, "ls-remote", "--symref", "--", to.URL, "HEAD").output()
+	first, _, _ := strings.Cut(out, "\t")
+	if branch, ok := strings.CutPrefix(first, "ref: "+heads); ok {
+		return branch, nil
+	}
+	return "", err
+}
+
 // Includes reports whether other is commit or one of its ancestors.
 func (o Outbox) Includes(ctx context.Context, commit, other string) (bool, error) {
 	if !o.repo.has(ctx, other) {

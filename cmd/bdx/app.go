@@ -73,6 +73,7 @@ func (a *app) serve(ctx context.Context) error {
 		a.wireAccess,
 		a.wireAlerts,
 		a.wireInbound,
+		a.wirePullRequests,
 		a.wireMirror,
 	); err != nil {
 		return err

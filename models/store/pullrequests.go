@@ -1,7 +1,6 @@
 package store
 
 import (
-	"cmp"
 	"context"
 	"reflect"
 	"strings"
@@ -73,9 +72,7 @@ func (tx *Tx) Propose(m *models.Mission) error {
 	case last.Pushed == diff.Commit:
 		return nil
 	}
-	return tx.AddPullRequest(m, models.PullRequest{
-		State: models.PROpening, Branch: last.Branch, Commit: diff.Commit, Theirs: cmp.Or(last.Pushed, last.Theirs),
-	})
+	return tx.AddPullRequest(m, models.PullRequest{State: models.PROpening, Branch: last.Branch, Commit: diff.Commit})
 }
 
 // AddPullRequest makes p a mission's latest pull request, due at once. Call it

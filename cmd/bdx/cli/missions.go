@@ -69,6 +69,8 @@ func showCommand() *cobra.Command {
 		s.field("usage", m.Usage.String())
 		s.field("branch", m.Branch)
 		s.field("PR", m.GitPRURL)
+		s.field("PR state", m.PRState.Words())
+		s.field("PR note", m.PRNote)
 		s.field("issue", strings.TrimSuffix(strings.TrimPrefix(m.IssueStatus+"; "+m.IssueNote, "; "), "; "))
 		s.field("error", m.ErrorMessage)
 		for _, turn := range turns {
