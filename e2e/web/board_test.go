@@ -88,6 +88,12 @@ func TestDragAndConfirm(t *testing.T) {
 	s.CLI(t, "arm")
 	tab.Click("dialog button:enabled", "Confirm")
 	assert.Contains(t, s.run(t, 3).Prompt, "shop-3")
+	tab.Gone("dialog", "")
+
+	t.Log("a press on the grip and then on a column needs no drag")
+	tab.Click("#issue-shop-4 .grip", "")
+	tab.Click("#column-deferred", "")
+	tab.See("dialog", "park this issue")
 }
 
 func TestFileFollowUpAndRestart(t *testing.T) {

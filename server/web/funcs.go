@@ -9,17 +9,21 @@ import (
 	"unicode"
 
 	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 
 	"bdx/models"
 )
 
 // funcs are what every template may call.
 var funcs = template.FuncMap{
-	"asset":    asset,
-	"icon":     icon,
-	"ago":      ago,
-	"words":    words,
-	"count":    func(n int) string { return humanize.Comma(int64(n)) },
+	"asset": asset,
+	"icon":  icon,
+	"ago":   ago,
+	"words": words,
+	"count": func(n int) string { return humanize.Comma(int64(n)) },
+	"several": func(n int, noun string) string {
+		return humanize.Comma(int64(n)) + " " + english.PluralWord(n, noun, "")
+	},
 	"markdown": markdown,
 	"isAdmin":  isAdmin,
 	"inc":      func(n int) int { return n + 1 },

@@ -49,7 +49,8 @@ func markdown(source string) template.HTML {
 	if len(source) > maxMarkdown || converter.Convert([]byte(source), &out) != nil {
 		return template.HTML(`<div class="plain">` + template.HTMLEscapeString(source) + "</div>")
 	}
-	return template.HTML(sanitizer.SanitizeBytes(out.Bytes()))
+	// A block of code scrolls sideways, so the keyboard must be able to reach it.
+	return template.HTML(bytes.ReplaceAll(sanitizer.SanitizeBytes(out.Bytes()), []byte("<pre>"), []byte(`<pre tabindex="0">`)))
 }
 
 // fitToPage turns images into links, and ranks headings below the page's own.

@@ -100,10 +100,13 @@ async function finish(form, answer) {
   await refresh();
 }
 
+/** Requests go one at a time, so that the last change to a setting wins. @type {Promise<unknown>} */
+let sending = Promise.resolve();
+
 on("submit", "form[data-api]", async (element, event) => {
   event.preventDefault();
   const form = /** @type {HTMLFormElement} */ (element);
-  if (form.ariaBusy || (form.dataset.confirm && !confirm(form.dataset.confirm))) return;
+  if ((form.ariaBusy && !("auto" in form.dataset)) || (form.dataset.confirm && !confirm(form.dataset.confirm))) return;
   const route = form.dataset.api ?? "";
   const body = Object.fromEntries(fields(form).map((field) => [field.name, valueOf(field)]).filter(([, value]) => value !== undefined));
   if ("once" in form.dataset) body.idempotency_key = keyFor(form, route + JSON.stringify(body));
@@ -111,7 +114,9 @@ on("submit", "form[data-api]", async (element, event) => {
   errorLine?.replaceChildren();
   form.ariaBusy = "true";
   try {
-    await finish(form, await call(route, body));
+    const answer = sending.then(() => call(route, body));
+    sending = answer.catch(() => {}); // shown below
+    await finish(form, await answer);
   } catch (error) {
     const { message } = /** @type {Error} */ (error);
     if (errorLine) errorLine.textContent = message;

@@ -8,7 +8,15 @@ export const SERVED_DIALOG = "dialog[aria-labelledby=dialog-title]";
 
 /** Fields that the user has changed and not yet sent. @type {WeakSet<Node>} */
 export const edited = new WeakSet();
-on("input", "input, textarea, select", (field) => edited.add(field));
+on("input", "input, textarea, select", (field) => {
+  const radios = field.matches("[type=radio]") ? all("[type=radio]", field.closest("form") ?? document) : [];
+  for (const changed of [field, ...radios]) edited.add(changed);
+});
+
+/** @param {ParentNode} within */
+export function hasDraft(within) {
+  return all("input, textarea", within).some((field) => edited.has(field));
+}
 
 /** Rendering waits for this, so that nothing moves under a press or a drag. */
 let idle = Promise.resolve();
@@ -24,8 +32,13 @@ addEventListener("pointerdown", (event) => {
   if (event.button !== 0) return;
   const release = hold();
   const pressed = new AbortController();
-  for (const end of ["pointerup", "pointercancel", "dragend", "contextmenu", "change", "blur"]) {
-    addEventListener(end, () => { pressed.abort(); setTimeout(release); }, { signal: pressed.signal });
+  // A menu or another window may take the pointerup, so other events end a press too.
+  for (const type of ["pointerup", "pointercancel", "pointermove", "keydown", "change", "blur"]) {
+    addEventListener(type, (next) => {
+      if (next instanceof PointerEvent && next.buttons && type === "pointermove") return;
+      pressed.abort();
+      setTimeout(release);
+    }, { signal: pressed.signal });
   }
 });
 
@@ -72,7 +85,7 @@ async function renderPage() {
   const [app, fresh] = [one("#app"), one("#app", html)];
   if (!app || !fresh || url !== location.href || (!ok && !fresh.dataset.topics)) return;
   if (html.documentElement.dataset.build !== document.documentElement.dataset.build) {
-    if (!all("input, textarea").some((field) => edited.has(field))) location.reload();
+    if (!hasDraft(document)) location.reload();
     return;
   }
   document.title = html.title;
