@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"bdx/activities"
+	"bdx/activities/plugin"
 	"bdx/activities/providers"
 	"bdx/activities/providers/local"
 	"bdx/config"
@@ -54,6 +55,7 @@ type app struct {
 	server     server.Server
 	inbound    *inbound.Server
 	chat       *chat.Router
+	plugins    *plugin.Library
 	services   []func(context.Context) error // each runs until its context ends
 	onShutdown []func()                      // run last to first
 }
@@ -68,6 +70,7 @@ func (a *app) serve(ctx context.Context) error {
 		a.listen,
 		a.startTemporal,
 		a.openProviders,
+		a.openPlugins,
 		a.wireDispatch,
 		a.wireServer,
 		a.wireAccess,
