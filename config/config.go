@@ -63,6 +63,7 @@ type Config struct {
 	// OSExec allows unsandboxed runs, each of which still needs an approval.
 	OSExec         bool          `key:"os_exec"`
 	ApprovalExpiry time.Duration `key:"approval_expiry" default:"72h" min:"1ms"`
+	Tools          Tools         `key:"tools"`
 
 	// Projects holds each project's own settings, by project id.
 	Projects map[string]Project `key:"projects"`

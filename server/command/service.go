@@ -41,6 +41,9 @@ type Service struct {
 	CFAccess config.CFAccess
 	// InboundStatus reports on the inbound listener and connections.
 	InboundStatus func() api.Inbound
+	// OSExec allows the tools that open a terminal, and RelaxedTools need no approval.
+	OSExec       bool
+	RelaxedTools []string
 
 	throttle auth.Throttle
 }
