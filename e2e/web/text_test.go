@@ -101,6 +101,8 @@ func TestRealLedgers(t *testing.T) {
 	require.NoError(t, site.Start())
 	tab := signIn(t, site, "/")
 	tab.Inspect("sample-home")
+	tab.Click("#ready a", "See all")
+	tab.See("h1", "Ready")
 	tab.Go("/projects/beads_rust")
 	tab.Inspect("sample-board")
 	tab.Click("#column-closed .cover", "")

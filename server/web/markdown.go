@@ -3,6 +3,7 @@ package web
 import (
 	"bytes"
 	"html/template"
+	"strings"
 
 	"github.com/microcosm-cc/bluemonday"
 	"github.com/yuin/goldmark"
@@ -14,9 +15,13 @@ import (
 	"github.com/yuin/goldmark/util"
 )
 
-// maxMarkdown bounds what is parsed, in bytes, since some texts take time that
-// grows with the square of their length. A longer one is shown as it is.
-const maxMarkdown = 32 << 10
+// Some Markdown costs the square of its length: deep nesting on one line, or a
+// wide table whose short rows are padded. Past these limits, text is shown as typed.
+const (
+	maxMarkdown = 32 << 10 // bytes
+	maxLine     = 4 << 10  // bytes
+	maxCells    = 20_000
+)
 
 // converter has no parsers for HTML, so tags in a text are shown as typed.
 var converter = goldmark.New(
@@ -46,11 +51,25 @@ var sanitizer = bluemonday.NewPolicy().
 // result runs, or loads anything.
 func markdown(source string) template.HTML {
 	var out bytes.Buffer
-	if len(source) > maxMarkdown || converter.Convert([]byte(source), &out) != nil {
+	if !affordable(source) || converter.Convert([]byte(source), &out) != nil {
 		return template.HTML(`<div class="plain">` + template.HTMLEscapeString(source) + "</div>")
 	}
 	// A block of code scrolls sideways, so the keyboard must be able to reach it.
 	return template.HTML(bytes.ReplaceAll(sanitizer.SanitizeBytes(out.Bytes()), []byte("<pre>"), []byte(`<pre tabindex="0">`)))
+}
+
+func affordable(source string) bool {
+	var columns, cells int
+	for line := range strings.Lines(source) {
+		if strings.TrimSpace(line) == "" { // which ends any table
+			columns = 0
+		}
+		columns = max(columns, strings.Count(line, "|"))
+		if cells += columns; cells > maxCells || len(line) > maxLine {
+			return false
+		}
+	}
+	return len(source) <= maxMarkdown
 }
 
 // fitToPage turns images into links, and ranks headings below the page's own.

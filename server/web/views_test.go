@@ -2,6 +2,7 @@ package web
 
 import (
 	"fmt"
+	"html"
 	"io/fs"
 	"regexp"
 	"strings"
@@ -15,16 +16,25 @@ import (
 
 func TestMarkdown(t *testing.T) {
 	for source, want := range map[string]string{
-		"# Title\r\n\r\n**bold**":          "<h3>Title</h3>\n<p><strong>bold</strong></p>\n",
-		"a Vec<String> <b>x</b>":           "<p>a Vec&lt;String&gt; &lt;b&gt;x&lt;/b&gt;</p>\n",
-		"<script>\nalert(1)\n</script>":    "<p>&lt;script&gt;<br>\nalert(1)<br>\n&lt;/script&gt;</p>\n",
-		"[x](javascript:alert(1))":         "<p>x</p>\n",
-		"[x](/api/console)":                "<p>x</p>\n",
-		"![cat](https://example.com/c)":    `<p><a href="https://example.com/c" rel="noreferrer noopener" target="_blank">[image] cat</a></p>` + "\n",
-		"```\n<pre>\n```":                  `<pre tabindex="0"><code>&lt;pre&gt;` + "\n</code></pre>\n",
-		strings.Repeat("<", maxMarkdown+1): `<div class="plain">` + strings.Repeat("&lt;", maxMarkdown+1) + "</div>",
+		"# Title\r\n\r\n**bold**":       "<h3>Title</h3>\n<p><strong>bold</strong></p>\n",
+		"a Vec<String> <b>x</b>":        "<p>a Vec&lt;String&gt; &lt;b&gt;x&lt;/b&gt;</p>\n",
+		"<script>\nalert(1)\n</script>": "<p>&lt;script&gt;<br>\nalert(1)<br>\n&lt;/script&gt;</p>\n",
+		"[x](javascript:alert(1))":      "<p>x</p>\n",
+		"[x](/api/console)":             "<p>x</p>\n",
+		"![cat](https://example.com/c)": `<p><a href="https://example.com/c" rel="noreferrer noopener" target="_blank">[image] cat</a></p>` + "\n",
+		"```\n<pre>\n```":               `<pre tabindex="0"><code>&lt;pre&gt;` + "\n</code></pre>\n",
 	} {
 		assert.Equal(t, want, string(markdown(source)), "%.40q", source)
+	}
+}
+
+func TestCostlyMarkdownIsShownAsTyped(t *testing.T) {
+	for name, source := range map[string]string{
+		"long":   strings.Repeat("<b>\n", maxMarkdown),
+		"nested": strings.Repeat(">", maxLine+1),
+		"padded": strings.Repeat("|a", 500) + "\n" + strings.Repeat("|-", 500) + strings.Repeat("\na", 500),
+	} {
+		assert.True(t, `<div class="plain">`+html.EscapeString(source)+"</div>" == string(markdown(source)), name)
 	}
 }
 
