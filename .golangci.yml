@@ -26,7 +26,7 @@ linters:
           deny:
             - { pkg: bdx/, desc: config imports nothing else of bdx }
         models:
-          files: ["${base-path}/models/**", "!$test"]
+          files: ["${base-path}/models/**", "!$test", "!**/storetest/**"]
           list-mode: lax
           allow: [bdx/models, bdx/config]
           deny:

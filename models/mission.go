@@ -16,6 +16,8 @@ type Record struct {
 	IssueID   string    `json:"issue_id,omitempty"`
 	Provider  string    `json:"provider,omitempty"`
 	RetryOf   string    `json:"retry_of,omitempty"`
+	// Machine is where a local agent's clone and keeper are, in a cluster.
+	Machine string `json:"machine,omitempty"`
 
 	Status    Status    `json:"status"`
 	Attention Attention `json:"attention,omitempty"`
@@ -93,6 +95,7 @@ type Run struct {
 	// UnsentSince is when launches began to find the provider unreachable.
 	UnsentSince *time.Time
 	ClaimedAt   *time.Time
+	ClaimedBy   string // in a cluster, the process that is carrying out the claim
 	ExternalID  string // the provider's id for the run
 	Cursor      string // how far the provider's events are stored
 

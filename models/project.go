@@ -16,6 +16,8 @@ type Project struct {
 	Name string
 	// Dir is the linked folder, or "" for a database found on a Dolt server.
 	Dir string
+	// Machine is the one that has Dir, in a cluster.
+	Machine string
 	// DoltDatabase is the ledger's database, where it is known.
 	DoltDatabase string
 	Ledger       LedgerState `gorm:"serializer:json"`

@@ -10,6 +10,7 @@ import (
 	"go.temporal.io/sdk/temporal"
 
 	"bdx/models"
+	"bdx/models/store"
 )
 
 const (
@@ -29,6 +30,8 @@ const (
 // caller wait and never fails it, since the rows are already the record.
 type Waker struct {
 	client client.Client
+	store  *store.Store
+	places map[string]placer // by workflow name
 	log    *slog.Logger
 
 	// Signals have lanes of their own, so no cancel queues behind a burst of starts.
@@ -40,9 +43,9 @@ type Waker struct {
 
 // NewWaker returns a Waker. Given the worker's own client, its starts are
 // eager: the first workflow task skips the task queue.
-func NewWaker(c client.Client, log *slog.Logger) *Waker {
+func NewWaker(c client.Client, s *store.Store, log *slog.Logger) *Waker {
 	return &Waker{
-		client: c, log: log, backlog: map[string]int{},
+		client: c, store: s, log: log, places: map[string]placer{}, backlog: map[string]int{},
 		starts: make(chan struct{}, lanes), signals: make(chan struct{}, lanes),
 	}
 }
@@ -50,7 +53,7 @@ func NewWaker(c client.Client, log *slog.Logger) *Waker {
 // Start starts the workflow of a new mission.
 func (w *Waker) Start(m models.Record) {
 	w.inBackground(w.starts, m.ID, func(ctx context.Context) error {
-		options := startOptions(m)
+		options := w.startOptions(m)
 		options.EnableEagerStart = true
 		_, err := w.client.ExecuteWorkflow(ctx, options, models.MissionWorkflow)
 		return err
@@ -65,12 +68,16 @@ func (w *Waker) Signal(m models.Record, name string) {
 // Wake starts the workflow with the given id or, if it is running, sends it
 // the signal unless that is "". The start comes first, as only it can be eager.
 func (w *Waker) Wake(workflow, id, signal string) {
-	options := client.StartWorkflowOptions{
-		ID: id, TaskQueue: models.TaskQueue, WorkflowTaskTimeout: workflowTaskTimeout,
-		EnableEagerStart: true, WorkflowExecutionErrorWhenAlreadyStarted: signal != "",
-	}
 	w.inBackground(w.signals, id, func(ctx context.Context) error {
-		_, err := w.client.ExecuteWorkflow(ctx, options, workflow)
+		machine, err := w.machineFor(ctx, workflow, id)
+		if err != nil {
+			return err
+		}
+		options := client.StartWorkflowOptions{
+			ID: id, TaskQueue: models.MachineQueue(machine), WorkflowTaskTimeout: workflowTaskTimeout,
+			EnableEagerStart: true, WorkflowExecutionErrorWhenAlreadyStarted: signal != "",
+		}
+		_, err = w.client.ExecuteWorkflow(ctx, options, workflow)
 		if temporal.IsWorkflowExecutionAlreadyStartedError(err) {
 			_, err = w.client.SignalWithStartWorkflow(ctx, id, signal, nil, options, workflow)
 		}
@@ -81,7 +88,11 @@ func (w *Waker) Wake(workflow, id, signal string) {
 // Call runs a short workflow to its end, and decodes its result into out, which
 // may be nil.
 func (w *Waker) Call(ctx context.Context, workflow string, in, out any) error {
-	options := client.StartWorkflowOptions{TaskQueue: models.TaskQueue, EnableEagerStart: true, WorkflowTaskTimeout: workflowTaskTimeout}
+	machine, err := w.machineFor(ctx, workflow, in)
+	if err != nil {
+		return err
+	}
+	options := client.StartWorkflowOptions{TaskQueue: models.MachineQueue(machine), EnableEagerStart: true, WorkflowTaskTimeout: workflowTaskTimeout}
 	run, err := w.client.ExecuteWorkflow(ctx, options, workflow, in)
 	if err != nil {
 		return err
@@ -92,7 +103,7 @@ func (w *Waker) Call(ctx context.Context, workflow string, in, out any) error {
 func (w *Waker) signal(ctx context.Context, m models.Record, name string) error {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	_, err := w.client.SignalWithStartWorkflow(ctx, m.ID, name, models.Signal{Recorded: true}, startOptions(m), models.MissionWorkflow)
+	_, err := w.client.SignalWithStartWorkflow(ctx, m.ID, name, models.Signal{Recorded: true}, w.startOptions(m), models.MissionWorkflow)
 	return err
 }
 
@@ -127,7 +138,7 @@ func (w *Waker) waking(id string) bool {
 	return w.backlog[id] > 0
 }
 
-func startOptions(m models.Record) client.StartWorkflowOptions {
+func (w *Waker) startOptions(m models.Record) client.StartWorkflowOptions {
 	attributes := []temporal.SearchAttributeUpdate{
 		temporal.NewSearchAttributeKeyKeyword(models.SearchProject).ValueSet(m.ProjectID),
 		temporal.NewSearchAttributeKeyKeyword(models.SearchOperation).ValueSet(string(m.Operation)),
@@ -137,7 +148,7 @@ func startOptions(m models.Record) client.StartWorkflowOptions {
 	}
 	return client.StartWorkflowOptions{
 		ID:                    m.ID,
-		TaskQueue:             models.TaskQueue,
+		TaskQueue:             w.queueOf(m),
 		WorkflowTaskTimeout:   workflowTaskTimeout,
 		TypedSearchAttributes: temporal.NewSearchAttributes(attributes...),
 	}

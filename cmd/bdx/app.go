@@ -149,7 +149,7 @@ func (a *app) wireDispatch(context.Context) error {
 	if maps.Err != nil {
 		a.log.Error("BDX_TACKLE_REPOSITORIES cannot be used, so every project is unmapped", "error", maps.Err)
 	}
-	a.waker = worker.NewWaker(a.temporal, a.log)
+	a.waker = worker.NewWaker(a.temporal, a.store, a.log)
 	a.commands = &command.Service{
 		Store: a.store, Vault: a.vault, Workflows: a.waker, Providers: a.providers.Infos(), Maps: maps, Scrubber: a.cfg.Scrubber,
 		LiveEvents: a.providers.LiveEvents,

@@ -60,11 +60,23 @@ func (f *feed) publish(topics []Topic) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	for _, topic := range topics {
-		for ch := range f.subscribers[topic] {
-			select {
-			case ch <- struct{}{}:
-			default:
-			}
+		f.wake(topic)
+	}
+}
+
+func (f *feed) publishAll() {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for topic := range f.subscribers {
+		f.wake(topic)
+	}
+}
+
+func (f *feed) wake(topic Topic) {
+	for ch := range f.subscribers[topic] {
+		select {
+		case ch <- struct{}{}:
+		default:
 		}
 	}
 }

@@ -54,7 +54,7 @@ func applyMigration(tx *gorm.DB, name string) error {
 	if err != nil {
 		return err
 	}
-	if err := tx.Exec(string(sql)).Error; err != nil {
+	if err := tx.Exec(inDialect(tx, string(sql))).Error; err != nil {
 		return err
 	}
 	return tx.Exec("INSERT INTO migrations (name, applied_at) VALUES (?, ?)", name, models.Now()).Error

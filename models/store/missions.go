@@ -105,6 +105,11 @@ func (tx *Tx) CreateMission(m *models.Mission) error {
 	if err := tx.CheckIssueFree(m.ProjectID, m.IssueID); err != nil {
 		return err
 	}
+	if tx.machine != "" {
+		if err := tx.place(m); err != nil {
+			return err
+		}
+	}
 	if err := tx.db.Create(m).Error; err != nil {
 		return err
 	}

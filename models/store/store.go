@@ -1,5 +1,6 @@
-// Package store is bdx's record: GORM on SQLite, with numbered migrations, one
-// group-committing writer, and a feed that wakes readers when rows change.
+// Package store is bdx's record: GORM on SQLite or PostgreSQL, with numbered
+// migrations, one group-committing writer, and a feed that wakes readers when
+// rows change.
 package store
 
 import (
@@ -23,6 +24,9 @@ type Store struct {
 	readers *gorm.DB
 	writer  *gorm.DB
 	feed    feed
+
+	shared  *shared // nil on SQLite
+	machine string
 
 	observers []Observer
 	indexes   sync.Map // project id to *issueIndex
@@ -53,15 +57,19 @@ func Open(path string) (*Store, error) {
 	if err != nil {
 		return nil, errors.Join(err, disconnect(writer))
 	}
-	s := &Store{
+	s := newStore(readers, writer)
+	go s.writeLoop()
+	return s, nil
+}
+
+func newStore(readers, writer *gorm.DB) *Store {
+	return &Store{
 		readers: readers,
 		writer:  writer,
 		writes:  make(chan *write),
 		closing: make(chan struct{}),
 		closed:  make(chan struct{}),
 	}
-	go s.writeLoop()
-	return s, nil
 }
 
 // Close finishes the writes in progress and closes the database.
@@ -79,14 +87,22 @@ func (s *Store) Read(ctx context.Context) Reader { return Reader{s.readers.WithC
 
 func connect(path, options string, conns int) (*gorm.DB, error) {
 	dsn := url.URL{Scheme: "file", OmitHost: true, Path: path, RawQuery: options + "&_busy_timeout=10000&_stmt_cache_size=128"}
-	db, err := gorm.Open(sqlite.Open(dsn.String()), &gorm.Config{
+	db, err := openPool(sqlite.Open(dsn.String()), conns)
+	if err != nil {
+		return nil, fmt.Errorf("open database %s: %w", path, err)
+	}
+	return db, nil
+}
+
+func openPool(dialector gorm.Dialector, conns int) (*gorm.DB, error) {
+	db, err := gorm.Open(dialector, &gorm.Config{
 		Logger:                 logger.Discard,
 		NowFunc:                models.Now,
 		SkipDefaultTransaction: true,
 		TranslateError:         true,
 	})
 	if err != nil {
-		return nil, fmt.Errorf("open database %s: %w", path, err)
+		return nil, err
 	}
 	pool, err := db.DB()
 	if err != nil {

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"bdx/e2e/pgtest"
 	"bdx/models"
 )
 
@@ -20,6 +21,22 @@ func openAt(t *testing.T, path string) *Store {
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, s.Close()) })
 	return s
+}
+
+func openShared(t *testing.T, url, machine string) *Store {
+	t.Helper()
+	s, err := OpenPostgres(url, machine)
+	require.NoError(t, err)
+	t.Cleanup(func() { require.NoError(t, s.Close()) })
+	return s
+}
+
+func openChosen(t *testing.T) *Store {
+	t.Helper()
+	if pgtest.Chosen() {
+		return openShared(t, pgtest.Database(t), "")
+	}
+	return openAt(t, filepath.Join(t.TempDir(), "bdx.db"))
 }
 
 func tackle(issueID string, n int) *models.Mission {
@@ -48,7 +65,7 @@ func TestRefusesNewerDatabase(t *testing.T) {
 }
 
 func TestFailedWriteLeavesItsBatchAlone(t *testing.T) {
-	s := openAt(t, filepath.Join(t.TempDir(), "bdx.db"))
+	s := openChosen(t)
 	var wg sync.WaitGroup
 	for i := range 90 {
 		wg.Go(func() {
@@ -72,7 +89,7 @@ func TestFailedWriteLeavesItsBatchAlone(t *testing.T) {
 }
 
 func TestOneLiveMissionPerIssue(t *testing.T) {
-	s := openAt(t, filepath.Join(t.TempDir(), "bdx.db"))
+	s := openChosen(t)
 	create := func(m *models.Mission) error {
 		return s.Write(t.Context(), func(tx *Tx) error { return tx.CreateMission(m) })
 	}
@@ -92,7 +109,7 @@ func TestOneLiveMissionPerIssue(t *testing.T) {
 }
 
 func TestFeedFiresOnlyAfterACommittedChange(t *testing.T) {
-	s := openAt(t, filepath.Join(t.TempDir(), "bdx.db"))
+	s := openChosen(t)
 	m := tackle("app-1", 1)
 	require.NoError(t, s.Write(t.Context(), func(tx *Tx) error { return tx.CreateMission(m) }))
 	changed, stop := s.Subscribe(MissionTopic(m.ID))

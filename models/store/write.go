@@ -15,12 +15,13 @@ const maxBatch = 64
 
 var errClosed = errors.New("the store is closed")
 
-// Tx is a write transaction. Transactions run one at a time, so what a Tx has
-// read stays true until it commits.
+// Tx is a write transaction. Transactions run one at a time, across all
+// processes, so what a Tx has read stays true until it commits.
 type Tx struct {
 	Reader
 	topics    []Topic
 	observers []Observer
+	machine   string
 }
 
 // Notify wakes the subscribers of topics once the transaction has committed.
@@ -36,9 +37,9 @@ type write struct {
 // Write runs fn in a transaction, and returns once its changes are on disk. If
 // fn fails, none are kept. Writes that arrive together share a commit, so fn
 // must be brief and must not call Write. Once fn has begun, ctx is ignored:
-// the result always says whether the write happened.
+// the result says whether the write happened, unless it is ErrUncertain.
 func (s *Store) Write(ctx context.Context, fn func(*Tx) error) error {
-	w := &write{fn: withArrival(ctx, fn), tx: Tx{observers: s.observers}, done: make(chan struct{})}
+	w := &write{fn: withArrival(ctx, fn), tx: Tx{observers: s.observers, machine: s.machine}, done: make(chan struct{})}
 	select {
 	case s.writes <- w:
 		<-w.done
@@ -66,10 +67,14 @@ func (s *Store) writeLoop() {
 // transaction.
 func (s *Store) commit(first *write) {
 	batch := []*write{first}
-	err := s.writer.Transaction(func(db *gorm.DB) error {
+	var topics []Topic
+	run := func(db *gorm.DB) error {
 		for i := 0; i < len(batch); i++ {
 			if err := batch[i].apply(db); err != nil {
 				return err
+			}
+			if batch[i].err == nil {
+				topics = append(topics, batch[i].tx.topics...)
 			}
 			if len(batch) < maxBatch {
 				select {
@@ -80,13 +85,19 @@ func (s *Store) commit(first *write) {
 			}
 		}
 		return nil
-	})
+	}
+	var err error
+	if s.shared == nil {
+		err = s.writer.Transaction(run)
+	} else {
+		err = s.shared.transact(run, func() []Topic { return topics })
+	}
+	if err == nil {
+		s.feed.publish(topics)
+	}
 	for _, w := range batch {
 		if err != nil {
 			w.err = fmt.Errorf("commit: %w", err)
-		}
-		if w.err == nil {
-			s.feed.publish(w.tx.topics)
 		}
 		close(w.done)
 	}
