@@ -1,0 +1,15 @@
+package main
+
+import (
+	"context"
+
+	"bdx/activities/terminal"
+	"bdx/server/command"
+)
+
+func (a *app) wireTerminals(context.Context) error {
+	a.terminals = terminal.NewService(a.store, a.cfg, a.log)
+	a.commands.TerminalAccess = command.TerminalAccess{Terminals: a.terminals, OSExec: a.cfg.OSExec, ApprovalExpiry: a.cfg.ApprovalExpiry}
+	a.services = append(a.services, a.terminals.Run)
+	return nil
+}
