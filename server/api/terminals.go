@@ -1,6 +1,13 @@
 package api
 
-import "bdx/models"
+import (
+	"context"
+	"io"
+
+	"github.com/coder/websocket"
+
+	"bdx/models"
+)
 
 // TerminalInput asks for a shell.
 type TerminalInput struct {
@@ -37,3 +44,19 @@ type TerminalControl struct {
 // viewer: eight bytes, big-endian, of the offset after it, and a byte that is 1
 // for a replay.
 const TerminalHeader = 9
+
+// MaxTerminalSize bounds a terminal's rows, and its columns.
+const MaxTerminalSize = 1000
+
+// RelayLink makes a host's socket a byte stream, which ends with ctx.
+func RelayLink(ctx context.Context, conn *websocket.Conn) io.ReadWriteCloser {
+	return relayLink{websocket.NetConn(ctx, conn, websocket.MessageBinary), conn}
+}
+
+type relayLink struct {
+	io.ReadWriter
+	conn *websocket.Conn
+}
+
+// Close does not wait for the other end, which may have gone silent.
+func (l relayLink) Close() error { return l.conn.CloseNow() }
