@@ -16,10 +16,9 @@ import (
 
 const defaultTerminals = 50
 
-// TerminalAccess is the way to terminals, and the settings that govern them.
+// TerminalAccess is the way to terminals, and how long their approvals wait.
 type TerminalAccess struct {
 	models.Terminals
-	OSExec         bool
 	ApprovalExpiry time.Duration
 }
 
@@ -30,7 +29,7 @@ func (s *Service) Terminals(ctx context.Context, by models.Caller, page api.Page
 		return api.Terminals{}, err
 	}
 	rows, total, err := s.Store.Read(ctx).Terminals(w)
-	return api.Terminals{Terminals: rows, Total: total, Offset: w.Offset, Hosts: s.TerminalAccess.Hosts(), Enabled: s.TerminalAccess.OSExec}, err
+	return api.Terminals{Terminals: rows, Total: total, Offset: w.Offset, Hosts: s.TerminalAccess.Hosts(), Enabled: s.OSExec}, err
 }
 
 // TerminalHosts lists the connected hosts.
@@ -82,7 +81,7 @@ func (s *Service) RespawnTerminal(ctx context.Context, by models.Caller, id stri
 }
 
 func (s *Service) askForShell(tx *store.Tx, by models.Caller, t models.Terminal) (out api.TerminalEnvelope, err error) {
-	if !s.TerminalAccess.OSExec {
+	if !s.OSExec {
 		return out, models.ErrNoOSExec
 	}
 	if t.Host != "" && !s.hostConnected(t.Host) {
