@@ -88,8 +88,8 @@ func (t *Terminal) End(state TerminalState, ending string) {
 // plainName is safe as the name of a file and in an address.
 var plainName = regexp.MustCompile(`^\w[\w.-]{0,127}$`)
 
-// CheckName refuses what cannot be a terminal's id or a host's name.
-func CheckName(what, name string) error {
+// CheckPlainName refuses what cannot be a terminal's id or a host's name.
+func CheckPlainName(what, name string) error {
 	if !plainName.MatchString(name) {
 		return Errorf(BadRequest, "%s must be 1 to 128 letters, digits, dots, dashes or underscores, and start with no dot or dash", what)
 	}
@@ -109,7 +109,7 @@ func (t Terminal) Validate() error {
 	case strings.ContainsRune(command, 0) || !utf8.ValidString(command):
 		return Errorf(BadRequest, "the command must be UTF-8 with no NUL character")
 	}
-	return CheckName("a terminal's id", t.ID)
+	return CheckPlainName("a terminal's id", t.ID)
 }
 
 // ErrNoOSExec refuses a terminal on a server that allows nothing unsandboxed.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"bdx/activities/terminal"
 	"bdx/config"
 	"bdx/models"
 	"bdx/models/store"
@@ -18,6 +19,7 @@ import (
 	"bdx/server/api"
 	"bdx/server/auth"
 	"bdx/server/auth/accesstest"
+	"bdx/server/command"
 )
 
 const password = "a password for tests"
@@ -119,6 +121,11 @@ func newFixture(t *testing.T, team *accesstest.Team, access *auth.Access) *fixtu
 	link, err := s.Commands.Invite(t.Context(), models.Owner, "member")
 	require.NoError(t, err)
 
+	s.Commands.TerminalAccess = command.TerminalAccess{Terminals: terminal.NewService(s.store, s.Config, s.Log), ApprovalExpiry: time.Hour}
+	s.Commands.OSExec = true
+	shell, err := s.Commands.OpenTerminal(t.Context(), models.Owner, api.TerminalInput{Dir: "/srv"})
+	require.NoError(t, err)
+
 	mel, ada := s.user("mel", models.RoleMember), s.user("ada", models.RoleAdmin)
 	s.user("spare", models.RoleMember)
 	s.token("spare", models.ScopeRead)
@@ -137,7 +144,8 @@ func newFixture(t *testing.T, team *accesstest.Team, access *auth.Access) *fixtu
 		site: s,
 		values: map[string]string{
 			"id": "app", "issueId": "app-1", "requestId": mission.ID, "approvalId": approval.ID, "name": "spare",
-			"sessionId": spareSession, "linkId": link.ID, "link": linkSecret(link), "password": password, "file": "icon.svg",
+			"terminalId": shell.Terminal.ID,
+			"sessionId":  spareSession, "linkId": link.ID, "link": linkSecret(link), "password": password, "file": "icon.svg",
 		},
 		visitors: []visitor{
 			{name: "nobody", site: s},

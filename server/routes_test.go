@@ -122,6 +122,16 @@ var routes = map[string]row{
 	"PUT /api/console/secrets/:name":                   {admits: admins, body: `{"value":"a secret for tests"}`, answers: 404},
 	"DELETE /api/console/secrets/:name":                {admits: admins, answers: 404},
 
+	"GET /terminals":                          {admits: admins},
+	"GET /terminals/:terminalId":              {admits: admins},
+	"GET /api/terminals":                      {admits: admins},
+	"POST /api/terminals":                     {admits: admins, body: `{"dir":"/srv"}`},
+	"GET /api/terminals/:terminalId":          {admits: admins},
+	"POST /api/terminals/:terminalId/kill":    {admits: admins},
+	"POST /api/terminals/:terminalId/respawn": {admits: admins},
+	"GET /api/terminals/:terminalId/socket":   {admits: admins, answers: 400},
+	"GET /api/hosts/:name/relay":              {admits: admins, answers: 400},
+
 	"GET /api/console/users":                  {admits: admins},
 	"PUT /api/console/users/:name/role":       {admits: admins, body: `{"role":"admin"}`},
 	"DELETE /api/console/users/:name":         {admits: admins},

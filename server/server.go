@@ -55,6 +55,7 @@ func (s *Server) Handler() *gin.Engine {
 	s.integrationRoutes(api)
 	s.chatRoutes(api)
 	s.needRoutes(api)
+	s.terminalRoutes(api)
 	s.pageRoutes(r)
 	r.Any("/temporal/*path", s.signedIn, s.requireAdmin, gin.WrapH(s.TemporalUI))
 	return r

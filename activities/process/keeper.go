@@ -26,6 +26,7 @@ type keeper struct {
 	spec     Spec
 	streams  *streams
 	watchers watchers
+	lease    *lease // nil unless the spec has one
 
 	children chan os.Signal // a child may have ended
 	signals  chan os.Signal // the keeper is told to end
@@ -116,6 +117,7 @@ func (k *keeper) open(o order) error {
 			os.Setenv("PATH", path) // where exec.Command looks
 		}
 	}
+	k.lease = k.newLease()
 	go k.serve(listener)
 	return here.write(startedFile, k.record)
 }

@@ -20,6 +20,7 @@ const (
 	opInput      = "input"
 	opCloseInput = "close-input"
 	opResize     = "resize"
+	opLease      = "lease"
 	opStop       = "stop"
 )
 
@@ -92,6 +93,8 @@ func (k *keeper) serve(listener *os.File) {
 			case err != nil:
 			case r.Op == opWatch:
 				k.watchers.serve(conn)
+			case r.Op == opLease && k.lease != nil:
+				k.lease.serve(conn)
 			default:
 				writeAnswer(conn, k.handle(r))
 			}

@@ -31,6 +31,9 @@ type Spec struct {
 	// TimeLimit stops the run, and StallAfter marks it stalled when it has been
 	// silent that long. Zero means never. Neither counts the machine's sleep.
 	TimeLimit, StallAfter time.Duration
+	// Lease, unless zero, stops the run once that long passes without a renewal.
+	// See [Process.Lease].
+	Lease time.Duration
 	// Secrets are exact strings to keep out of the recorded output, such as
 	// those of config.Scrubber.Forms.
 	Secrets []string
@@ -61,6 +64,7 @@ const (
 	Cancelled   Reason = "cancelled"
 	TimeLimit   Reason = "reached its time limit"
 	OutputLimit Reason = "reached its output limit"
+	LeaseEnded  Reason = "its lease ended"
 	Interrupted Reason = "its keeper was told to end"
 )
 

@@ -75,7 +75,7 @@ func (l *local) start(ctx context.Context, t models.Terminal) error {
 }
 
 func (l *local) find(ctx context.Context, id string) (*process.Process, error) {
-	if err := models.CheckName("a terminal's id", id); err != nil {
+	if err := models.CheckPlainName("a terminal's id", id); err != nil {
 		return nil, err
 	}
 	p, err := process.Attach(ctx, filepath.Join(l.dir, id))

@@ -145,14 +145,19 @@ func (c *Client) send(ctx context.Context, method, path string, body []byte, las
 		return res, nil
 	}
 	defer res.Body.Close()
+	return nil, c.refusal(res)
+}
+
+// refusal returns the error that an unsuccessful response stands for.
+func (c *Client) refusal(res *http.Response) error {
 	var envelope api.ErrorEnvelope
 	if json.NewDecoder(io.LimitReader(res.Body, maxAnswer)).Decode(&envelope) == nil && envelope.Error != nil {
-		return nil, envelope.Error
+		return envelope.Error
 	}
 	if res.StatusCode >= http.StatusBadGateway { // a proxy, speaking for a server that is away
-		return nil, fmt.Errorf("%w at %s: %s", ErrDropped, c.base, res.Status)
+		return fmt.Errorf("%w at %s: %s", ErrDropped, c.base, res.Status)
 	}
-	return nil, fmt.Errorf("%s did not answer like a bdx server: %s", c.base, res.Status)
+	return fmt.Errorf("%s did not answer like a bdx server: %s", c.base, res.Status)
 }
 
 // unanswered classifies a transport's error. A failed TLS handshake, which

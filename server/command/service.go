@@ -42,8 +42,9 @@ type Service struct {
 	// InboundStatus reports on the inbound listener and connections.
 	InboundStatus func() api.Inbound
 	// OSExec allows the tools that open a terminal, and RelaxedTools need no approval.
-	OSExec       bool
-	RelaxedTools []string
+	OSExec         bool
+	RelaxedTools   []string
+	TerminalAccess TerminalAccess
 
 	throttle auth.Throttle
 }

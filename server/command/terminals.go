@@ -144,7 +144,7 @@ func (s *Service) AttachTerminal(ctx context.Context, by models.Caller, id strin
 // AdmitHost lets a `bdx host` in, and returns what serves its connection.
 func (s *Service) AdmitHost(ctx context.Context, by models.Caller, name string) (serve func(io.ReadWriteCloser) error, err error) {
 	err = s.asAdmin(ctx, by, func(tx *store.Tx) error {
-		if err := models.CheckName("a host's name", name); err != nil {
+		if err := models.CheckPlainName("a host's name", name); err != nil {
 			return err
 		}
 		if s.hostConnected(name) {

@@ -36,6 +36,7 @@ var funcs = template.FuncMap{
 	"missionMark": missionMark,
 	"outcomeMark": func(status string) mark { return statusMarks[models.Status(status)] },
 	"operation":   operation,
+	"forAdmin":    forAdmin,
 	"missionAPI":  missionAPI,
 }
 

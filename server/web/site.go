@@ -29,4 +29,5 @@ func (s *Site) Mount(public, signedIn gin.IRouter) {
 	s.projectRoutes(signedIn)
 	s.missionRoutes(signedIn)
 	s.consoleRoutes(signedIn)
+	s.terminalRoutes(signedIn)
 }

@@ -19,7 +19,7 @@ func (s *Site) terminalRoutes(r gin.IRouter) {
 
 type terminalsView struct {
 	api.Terminals
-	Pager   pager
+	Pager pager
 }
 
 func (s *Site) terminals(c *gin.Context, f *frame) (v terminalsView, err error) {

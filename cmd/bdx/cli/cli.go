@@ -24,7 +24,7 @@ func Commands() []*cobra.Command {
 		approvalsCommand(), decideCommand("approve", "Let what waits for approval run"), decideCommand("deny", "Refuse what waits for approval"),
 		issuesCommand(), readyCommand(), projectsCommand(),
 		signInCommand(), usersCommand(), tokensCommand(), linkCommand(), auditCommand(),
-		statusCommand(), armCommand(), disarmCommand(), allowCommand(), mapCommand(), providerCommand(),
+		hostCommand(), statusCommand(), armCommand(), disarmCommand(), allowCommand(), mapCommand(), providerCommand(),
 	}
 }
 

@@ -36,7 +36,7 @@ as you. Headless jobs also need BDX_OS_EXEC=1 here.`,
 		RunE: func(cmd *cobra.Command, dirs []string) error {
 			cfg, loadErr := config.Load(cmd.Flags())
 			server, err := locate(cmd.Flags())
-			if err := cmp.Or(loadErr, err, models.CheckName("--name", name)); err != nil {
+			if err := cmp.Or(loadErr, err, models.CheckPlainName("--name", name)); err != nil {
 				return err
 			}
 			if !strings.HasPrefix(strings.ToLower(server.url), "https://") && !config.IsLoopbackURL(server.url) {
