@@ -38,6 +38,8 @@ type Terminal struct {
 	ID string `json:"id"`
 	// RespawnOf is the first terminal of those that this shell follows.
 	RespawnOf string `json:"respawn_of,omitempty"`
+	// Server is the machine of a cluster that follows it, and relays its host.
+	Server string `json:"server,omitempty"`
 	// Host names a `bdx host`; empty means the server's own machine.
 	Host string `json:"host,omitempty"`
 	Dir  string `json:"dir"`
@@ -75,7 +77,7 @@ func (t Terminal) Succeeded() bool { return t.ExitCode != nil && *t.ExitCode == 
 func (t Terminal) Attachable() bool { return t.State == TerminalRunning || t.State == TerminalExited }
 
 // Machine names where it runs, for a person.
-func (t Terminal) Machine() string { return cmp.Or(t.Host, "the server") }
+func (t Terminal) Machine() string { return cmp.Or(t.Host, t.Server, "the server") }
 
 // Subject names it to its approval.
 func (t Terminal) Subject() string { return "terminal:" + t.ID }

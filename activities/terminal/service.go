@@ -45,7 +45,7 @@ func (s *Service) Spawn(ctx context.Context, t models.Terminal) (models.Terminal
 		if slices.ContainsFunc(slices.Concat(t.Argv, t.Prefill), func(arg string) bool { return s.cfg.Scrubber.Redact(arg) != arg }) {
 			return models.Errorf(models.BadRequest, "the command holds one of bdx's secrets")
 		}
-		t.State = models.TerminalQueued
+		t.State, t.Server = models.TerminalQueued, s.store.Machine()
 		return tx.CreateTerminal(&t)
 	})
 	if err != nil {
@@ -101,7 +101,7 @@ func (s *Service) machine(host string) machine {
 	return nil
 }
 
-// Run follows every terminal that has not ended, until ctx ends. The terminals
+// Run follows every terminal of this machine that has not ended, until ctx ends. The terminals
 // themselves carry on.
 func (s *Service) Run(ctx context.Context) error {
 	defer s.here.keepers.Close()
@@ -112,7 +112,7 @@ func (s *Service) Run(ctx context.Context) error {
 	changed, stop := s.store.Subscribe(store.TopicTerminals)
 	defer stop()
 	for followed := []string(nil); ; {
-		live, err := s.store.Read(ctx).LiveTerminals()
+		live, err := s.store.Read(ctx).LiveTerminals(s.store.Machine())
 		if err != nil {
 			if s.retry(ctx, err) {
 				continue

@@ -18,6 +18,7 @@ import (
 	"bdx/activities/plugin"
 	"bdx/activities/providers"
 	"bdx/activities/providers/local"
+	"bdx/activities/terminal"
 	"bdx/config"
 	"bdx/models"
 	"bdx/models/store"
@@ -50,6 +51,7 @@ type app struct {
 	commands   *command.Service
 	missions   *activities.Missions
 	alerts     *activities.Alerts
+	terminals  *terminal.Service
 	worker     *worker.Worker
 	mirror     *mirror.Mirror
 	server     server.Server
@@ -74,6 +76,7 @@ func (a *app) serve(ctx context.Context) error {
 		a.wireDispatch,
 		a.wireServer,
 		a.wireAccess,
+		a.wireTerminals,
 		a.wireAlerts,
 		a.wireInbound,
 		a.wirePullRequests,

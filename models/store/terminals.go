@@ -18,15 +18,15 @@ func (r Reader) LatestTerminal(id string) (models.Terminal, error) {
 	return take[models.Terminal](r.db.Where(chain, id, id).Order("created_at DESC"), noTerminal, id)
 }
 
-// LiveTerminals returns the ids of the terminals that have not ended.
-func (r Reader) LiveTerminals() (ids []string, err error) {
-	err = r.db.Model(&models.Terminal{}).Where("ended_at IS NULL").Pluck("id", &ids).Error
+// LiveTerminals returns the ids of a server's terminals that have not ended.
+func (r Reader) LiveTerminals(server string) (ids []string, err error) {
+	err = r.db.Model(&models.Terminal{}).Where("ended_at IS NULL AND server = ?", server).Pluck("id", &ids).Error
 	return ids, err
 }
 
 // Terminals returns a window on all terminals, the live ones first and then the
 // newest, and how many there are.
-func (r Reader) Terminals(w Window) ([]models.Terminal, int, error) {
+func (r Reader) Terminals(w models.Window) ([]models.Terminal, int, error) {
 	var total int64
 	if err := r.db.Model(&models.Terminal{}).Count(&total).Error; err != nil {
 		return nil, 0, err

@@ -87,7 +87,7 @@ func (s *Service) askForShell(tx *store.Tx, by models.Caller, t models.Terminal)
 	if t.Host != "" && !s.hostConnected(t.Host) {
 		return out, models.HostAbsent(t.Host)
 	}
-	t.ID, t.State, t.CreatedBy = models.NewID("term"), models.TerminalWaiting, by.Name
+	t.ID, t.Server, t.State, t.CreatedBy = models.NewID("term"), s.Store.Machine(), models.TerminalWaiting, by.Name
 	if err := tx.CreateTerminal(&t); err != nil {
 		return out, err
 	}
@@ -130,6 +130,8 @@ func (s *Service) AttachTerminal(ctx context.Context, by models.Caller, id strin
 			return models.Errorf(models.BadRequest, "offset cannot be negative")
 		case !t.Attachable():
 			return models.Errorf(models.Conflict, "the terminal has not started")
+		case t.Server != s.Store.Machine():
+			return models.Errorf(models.Conflict, "only the server on %s can show this terminal", t.Server)
 		case t.Host != "" && !s.hostConnected(t.Host):
 			return models.HostAbsent(t.Host)
 		}

@@ -1,6 +1,7 @@
 CREATE TABLE terminals (
     id          TEXT PRIMARY KEY,
     respawn_of  TEXT NOT NULL,
+    server      TEXT NOT NULL,
     host        TEXT NOT NULL,
     dir         TEXT NOT NULL,
     argv        TEXT,
