@@ -1,0 +1,99 @@
+package fakeforge
+
+import (
+	"fmt"
+	"net/http"
+	"strconv"
+	"strings"
+
+	"bdx/models"
+)
+
+var bitbucketStates = map[models.PRState]string{models.PROpen: "OPEN", models.PRMerged: "MERGED", models.PRClosed: "DECLINED"}
+
+func (f *Forge) builds(r *http.Request) []object {
+	return f.checksOf(r, "SUCCESSFUL", "FAILED", func(name, result string) object {
+		return object{"key": name, "state": result, "description": name + " says " + result}
+	})
+}
+
+func (f *Forge) cloudPull(p *Pull) object {
+	end := func(branch string, id int) object {
+		return object{
+			"branch": object{"name": branch}, "commit": object{"hash": fmt.Sprintf("%.12s", f.head(p))},
+			"repository": object{"uuid": fmt.Sprintf("{%d}", id), "full_name": Repo},
+		}
+	}
+	return object{"id": p.Number, "state": bitbucketStates[p.State], "source": end(p.Branch, p.sourceID()), "destination": end(p.Base, repoID)}
+}
+
+func (f *Forge) cloud(rs routes) {
+	const repo = " /2.0/repositories/" + Repo
+	queried := func(r *http.Request, field string) string {
+		value, _ := strconv.Unquote(strings.TrimPrefix(r.FormValue("q"), field+"="))
+		return value
+	}
+	rs.on("POST"+repo+"/pullrequests", f.create(f.cloudPull, "description", "source.branch.name", "destination.branch.name"))
+	rs.on("GET"+repo+"/pullrequests", func(r *http.Request) any {
+		return object{"values": f.from(queried(r, "source.branch.name"), f.cloudPull)}
+	})
+	rs.onPull("GET"+repo+"/pullrequests/{n}", func(_ *http.Request, p *Pull) any { return f.cloudPull(p) })
+	rs.onPull("GET"+repo+"/pullrequests/{n}/comments", func(r *http.Request, p *Pull) any {
+		return object{"values": page(r, p.eachComment(func(id int, c comment) object {
+			return object{
+				"id": id, "content": object{"raw": c.text}, "inline": object{"path": "file-1.txt", "to": 1},
+				"user": object{"uuid": "{" + c.author + "}", "nickname": c.author},
+			}
+		}))}
+	})
+	rs.on("GET"+repo+"/commit/{sha}/statuses", func(r *http.Request) any { return object{"values": page(r, f.builds(r))} })
+	rs.on("GET /2.0/workspaces/acme/permissions/repositories/shop", func(r *http.Request) any {
+		grants, uuid := []object{}, queried(r, "user.uuid")
+		if permission := map[string]string{Writer: "write", Reader: "read"}[strings.Trim(uuid, "{}")]; permission != "" {
+			grants = append(grants, object{"permission": permission, "user": object{"uuid": uuid}})
+		}
+		return object{"values": grants}
+	})
+}
+
+func (f *Forge) dataCenterPull(p *Pull) object {
+	ref := func(branch string, id int) object {
+		return object{
+			"id": "refs/heads/" + branch, "displayId": branch, "latestCommit": f.head(p),
+			"repository": object{"id": id, "slug": "shop", "project": object{"key": "ACME"}},
+		}
+	}
+	return object{"id": p.Number, "state": bitbucketStates[p.State], "fromRef": ref(p.Branch, p.sourceID()), "toRef": ref(p.Base, repoID)}
+}
+
+func (f *Forge) dataCenter(rs routes) {
+	const pulls = " /rest/api/1.0/projects/ACME/repos/shop/pull-requests"
+	paged := func(r *http.Request, all []object) any {
+		start, _ := strconv.Atoi(r.FormValue("start"))
+		values := page(r, all)
+		return object{"values": values, "isLastPage": start+len(values) >= len(all), "nextPageStart": start + len(values)}
+	}
+	rs.on("POST"+pulls, f.create(f.dataCenterPull, "description", "fromRef.id", "toRef.id"))
+	rs.on("GET"+pulls, func(r *http.Request) any {
+		return paged(r, f.from(strings.TrimPrefix(r.FormValue("at"), "refs/heads/"), f.dataCenterPull))
+	})
+	rs.onPull("GET"+pulls+"/{n}", func(_ *http.Request, p *Pull) any { return f.dataCenterPull(p) })
+	rs.onPull("GET"+pulls+"/{n}/activities", func(r *http.Request, p *Pull) any {
+		return paged(r, append(p.eachComment(func(id int, c comment) object {
+			return object{
+				"action": "COMMENTED", "commentAction": "ADDED", "commentAnchor": object{"path": "file-1.txt", "line": 1},
+				"comment": object{"id": id, "text": c.text, "author": object{"name": c.author}},
+			}
+		}), object{"action": "OPENED"}))
+	})
+	rs.on("GET /rest/build-status/1.0/commits/{sha}", func(r *http.Request) any { return paged(r, f.builds(r)) })
+	rs.on("GET /rest/api/1.0/users", func(r *http.Request) any {
+		users := []object{}
+		for _, name := range []string{Reader, Writer} {
+			if strings.Contains(name, r.FormValue("filter")) && (name == Writer || r.FormValue("permission.1") != "REPO_WRITE") {
+				users = append(users, object{"name": name})
+			}
+		}
+		return paged(r, users)
+	})
+}
