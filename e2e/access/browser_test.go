@@ -93,7 +93,7 @@ func TestPeopleAndTokensInABrowser(t *testing.T) {
 	submit("mel", harness.Password, "Continue")
 	tab.See("nav a", "mel")
 	tab.Go("/console/users")
-	tab.See("[data-failure]", "only an admin")
+	tab.See("[data-failure]", "Only an admin")
 	tab.Go("/account")
 	site.CLI(t, "users", "remove", "mel")
 	tab.See("h1", "Sign in")
