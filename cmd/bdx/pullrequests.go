@@ -28,7 +28,8 @@ func (a *app) wirePullRequests(context.Context) error {
 		Workflow: models.PullRequestWorkflow, Signal: models.SignalWake,
 		Topics: []store.Topic{store.TopicPullRequests}, Pending: store.Reader.DuePullRequests,
 	})
-	for _, host := range a.cfg.CodeHosts() {
+	a.commands.CodeHosts = a.cfg.CodeHosts()
+	for _, host := range a.commands.CodeHosts {
 		a.inbound.Hooks = append(a.inbound.Hooks, codehost.Hook(host.Kind, a.secret(host.WebhookSecret), a.commands))
 	}
 	return nil

@@ -8,9 +8,10 @@ import (
 // Integrations is how alerts are set up, and how they have fared. It never
 // holds a secret's value.
 type Integrations struct {
-	Channels []Channel         `json:"channels"`
-	Secrets  []SecretState     `json:"secrets"`
-	Digest   models.DigestPlan `json:"digest"`
+	Channels  []Channel         `json:"channels"`
+	Secrets   []SecretState     `json:"secrets"`
+	CodeHosts []CodeHost        `json:"code_hosts"`
+	Digest    models.DigestPlan `json:"digest"`
 	// Failed holds the latest of the FailedTotal deliveries that wait for a person.
 	Failed      []models.Delivery `json:"failed"`
 	FailedTotal int               `json:"failed_total"`

@@ -25,8 +25,9 @@ func (s *Service) Integrations(ctx context.Context, by models.Caller) (api.Integ
 		all.Channels = append(all.Channels, s.channel(c))
 	}
 	for _, name := range config.ConsoleSecrets {
-		all.Secrets = append(all.Secrets, api.SecretState{Name: name, Origin: s.Vault.Origin(name)})
+		all.Secrets = append(all.Secrets, s.secretState(name))
 	}
+	all.CodeHosts = s.codeHosts()
 	var errs [4]error
 	all.Digest, errs[0] = r.DigestPlan()
 	all.Failed, errs[1] = r.Deliveries(models.DeliveryFailed, shownDeliveries)
@@ -35,22 +36,26 @@ func (s *Service) Integrations(ctx context.Context, by models.Caller) (api.Integ
 	return all, cmp.Or(err, errors.Join(errs[:]...))
 }
 
-// SetSecret replaces one of config.ConsoleSecrets, or deletes it if value is "".
+// SetSecret replaces one of the console's secrets, or deletes it if value is "".
 func (s *Service) SetSecret(ctx context.Context, by models.Caller, name, value string) (api.SecretState, error) {
 	if err := by.Require(models.RoleAdmin); err != nil {
 		return api.SecretState{}, err
 	}
-	if !slices.Contains(config.ConsoleSecrets, name) {
-		return api.SecretState{}, models.Errorf(models.NotFound, "the console saves only these secrets: %v", config.ConsoleSecrets)
+	if names := s.consoleSecrets(); !slices.Contains(names, name) {
+		return api.SecretState{}, models.Errorf(models.NotFound, "the console saves only these secrets: %v", names)
 	}
 	if err := s.saveSecret(name, value); err != nil {
 		return api.SecretState{}, err
 	}
-	state := api.SecretState{Name: name, Origin: s.Vault.Origin(name)}
+	state := s.secretState(name)
 	return state, s.Store.Write(ctx, func(tx *store.Tx) error {
 		tx.Notify(store.TopicChannels)
 		return s.audit(tx, by, "secret.set", name, cmp.Or(string(state.Origin), "deleted"))
 	})
+}
+
+func (s *Service) secretState(name string) api.SecretState {
+	return api.SecretState{Name: name, Origin: s.Vault.Origin(name)}
 }
 
 func (s *Service) saveSecret(name, value string) error {

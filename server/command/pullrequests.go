@@ -2,9 +2,12 @@ package command
 
 import (
 	"context"
+	"slices"
 
+	"bdx/config"
 	"bdx/models"
 	"bdx/models/store"
+	"bdx/server/api"
 )
 
 // HearOfPullRequest takes a code host's word on a pull request, which the
@@ -30,4 +33,23 @@ func (s *Service) HearOfPullRequest(ctx context.Context, e models.PullRequestEve
 		}
 		return err
 	})
+}
+
+func (s *Service) codeHosts() []api.CodeHost {
+	hosts := []api.CodeHost{}
+	for _, h := range s.CodeHosts {
+		hosts = append(hosts, api.CodeHost{
+			Label: h.Label, URL: h.URL.String(), Token: s.secretState(h.Token), WebhookSecret: s.secretState(h.WebhookSecret),
+		})
+	}
+	return hosts
+}
+
+// consoleSecrets names the secrets that an admin may save.
+func (s *Service) consoleSecrets() []string {
+	names := slices.Clone(config.ConsoleSecrets)
+	for _, h := range s.CodeHosts {
+		names = append(names, h.Token, h.WebhookSecret)
+	}
+	return names
 }

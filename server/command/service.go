@@ -36,6 +36,7 @@ type Service struct {
 	Maps       models.ConfiguredMaps
 	Scrubber   *config.Scrubber
 	Vault      *config.Vault
+	CodeHosts  []config.CodeHost
 	// Origin is the address at which people reach bdx, with no slash at the end.
 	Origin   string
 	CFAccess config.CFAccess

@@ -83,9 +83,20 @@ func (v integrationsView) ChannelName(id string) string {
 	return ""
 }
 
-// SecretLabel turns a name such as slack.bot_token into "Slack bot token".
-func (integrationsView) SecretLabel(name string) string {
-	return words(strings.ReplaceAll(name, ".", " "))
+// secretRow is the form that saves one secret.
+type secretRow struct {
+	api.SecretState
+	Label string
+}
+
+// Secret labels a name such as slack.bot_token as "Slack bot token".
+func (integrationsView) Secret(s api.SecretState) secretRow {
+	return secretRow{s, words(strings.ReplaceAll(s.Name, ".", " "))}
+}
+
+// HostSecret labels one of a code host's secrets.
+func (integrationsView) HostSecret(h api.CodeHost, what string, s api.SecretState) secretRow {
+	return secretRow{s, h.Label + " " + what + " for " + h.URL}
 }
 
 func newChannelForm(c api.Channel, projects []api.Project) channelForm {
