@@ -145,10 +145,10 @@ func NewMission(by Caller, projectID, provider string, req Request) *Mission {
 // LedgerActor is the name under which the mission's agent writes to the ledger.
 func (r Record) LedgerActor() string { return "bdx-" + r.ID[3:11] }
 
-// NeedsPerson reports whether the mission has a question, failure or stall that
-// nobody has dealt with.
+// NeedsPerson reports whether the mission has a question, failure, stall or
+// held-up pull request that nobody has dealt with.
 func (r Record) NeedsPerson() bool {
-	return !r.Dismissed && (r.Status == Failed || r.Attention == AttentionQuestion || r.Attention == AttentionStalled)
+	return !r.Dismissed && (r.Status == Failed || r.Attention == AttentionQuestion || r.Attention == AttentionStalled || r.PRNote != "")
 }
 
 // FollowUp queues a new run on a finished mission.

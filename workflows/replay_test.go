@@ -29,6 +29,7 @@ func TestRecordedHistoriesReplay(t *testing.T) {
 	replayer.RegisterWorkflowWithOptions(workflows.DeliverAlerts, workflow.RegisterOptions{Name: models.DeliverAlertsWorkflow})
 	replayer.RegisterWorkflowWithOptions(workflows.TestChannel, workflow.RegisterOptions{Name: models.TestChannelWorkflow})
 	replayer.RegisterWorkflowWithOptions(workflows.Digest, workflow.RegisterOptions{Name: models.DigestWorkflow})
+	replayer.RegisterWorkflowWithOptions(workflows.PullRequest, workflow.RegisterOptions{Name: models.PullRequestWorkflow})
 	for _, file := range files {
 		t.Run(filepath.Base(file), func(t *testing.T) {
 			require.NoError(t, replayer.ReplayWorkflowHistoryFromJSONFile(log.NewStructuredLogger(slog.New(slog.DiscardHandler)), file))

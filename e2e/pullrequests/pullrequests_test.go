@@ -112,6 +112,7 @@ func TestAFailedPushIsReportedAndRetried(t *testing.T) {
 	})
 	m := r.awaitNote(r.tackle(), "could not be pushed")
 	require.Equal(t, models.PROpening, m.PRState)
+	require.Regexp(t, `(?s)id="need-`+m.ID+`".*could not be pushed`, r.HTTP(t, "GET", "/", "").Body)
 	harness.Eventually(t, func() error {
 		if log, _ := os.ReadFile(filepath.Join(r.DataDir, "alerts.jsonl")); !strings.Contains(string(log), "the work is safe on the branch "+m.Branch) {
 			return fmt.Errorf("no alert in %s", log)

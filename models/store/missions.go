@@ -142,7 +142,7 @@ func (tx *Tx) UpdateMission(id string, change func(*Tx, *models.Mission) error) 
 	if reflect.DeepEqual(&before, m) {
 		return m, nil
 	}
-	if m.Status != before.Status || m.Attention != before.Attention {
+	if m.Status != before.Status || m.Attention != before.Attention || before.PRNote == "" && m.PRNote != "" {
 		m.Dismissed = false // what was dismissed is past
 	}
 	if err := tx.saveRun(&before, m); err != nil {

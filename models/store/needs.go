@@ -7,7 +7,7 @@ import (
 )
 
 // needsPerson is models.Record.NeedsPerson, spelt as in the index missions_needy.
-const needsPerson = "NOT dismissed AND (status = 'failed' OR attention IN ('question', 'stalled'))"
+const needsPerson = "NOT dismissed AND (status = 'failed' OR attention IN ('question', 'stalled') OR pr_note <> '')"
 
 // NeedyMissions returns a page of the missions that need a person, latest
 // first and without their runs, and how many there are in all.

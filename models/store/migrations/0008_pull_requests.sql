@@ -2,6 +2,10 @@ ALTER TABLE missions ADD COLUMN landing TEXT NOT NULL DEFAULT '';
 ALTER TABLE missions ADD COLUMN pr_state TEXT NOT NULL DEFAULT '';
 ALTER TABLE missions ADD COLUMN pr_note TEXT NOT NULL DEFAULT '';
 
+DROP INDEX missions_needy;
+CREATE INDEX missions_needy ON missions (updated_at)
+    WHERE NOT dismissed AND (status = 'failed' OR attention IN ('question', 'stalled') OR pr_note <> '');
+
 CREATE TABLE pull_requests (
     id          TEXT PRIMARY KEY,
     mission_id  TEXT NOT NULL REFERENCES missions (id) ON DELETE CASCADE,
