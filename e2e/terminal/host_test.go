@@ -1,0 +1,138 @@
+package terminal
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net/http"
+	"net/http/httptest"
+	"os/exec"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/coder/websocket"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"bdx/activities/terminal"
+	"bdx/config"
+	"bdx/e2e/harness"
+	"bdx/models"
+	"bdx/models/store/storetest"
+	"bdx/server/api"
+)
+
+func awaitHost(t *testing.T, hosts func() []models.TerminalHost) {
+	harness.Eventually(t, func() error {
+		if len(hosts()) == 0 {
+			return errors.New("no host is connected")
+		}
+		return nil
+	})
+}
+
+func (r rig) hosts() []models.TerminalHost {
+	var list api.Terminals
+	require.NoError(r, r.Client.Do(r.Context(), http.MethodGet, "/api/terminals", nil, &list))
+	return list.Hosts
+}
+
+func TestAHostRelaysAShellThroughRestarts(t *testing.T) {
+	r := start(t)
+	d := newDesktop(t, r.URL, r.MintToken(t, "desk", models.ScopeAdmin))
+	host := d.host(t)
+	awaitHost(t, r.hosts)
+	assert.Equal(t, []models.TerminalHost{{Name: "desk", Folders: []string{d.dir}}}, r.hosts())
+	assert.Contains(t, r.shell("desk", r.Home).Ending, "offers no folder")
+
+	shell, err := r.OpenShell(t.Context(), api.TerminalInput{Host: "desk", Dir: d.dir})
+	require.NoError(t, err)
+	v := r.attach(shell.ID, 0)
+	require.NoError(t, v.Control(t.Context(), api.TerminalControl{Rows: 31, Cols: 101}))
+	r.say(v, "kept=yes; echo $PWD $HOME $BDX_TOKEN $(stty size)\r", d.dir+" "+d.Home+" 31 101")
+	r.floodPast(shell.ID)
+
+	require.NoError(t, r.Restart())
+	awaitHost(t, r.hosts)
+	r.say(r.attach(shell.ID, 0), "echo one-$kept\r", "one-yes")
+
+	kill9(host)
+	r.await(shell.ID, func(t models.Terminal) bool { return t.Unreachable })
+	_, err = r.OpenShell(t.Context(), api.TerminalInput{Host: "desk", Dir: d.dir})
+	assert.ErrorContains(t, err, `the host "desk" is not connected`)
+	host = d.host(t)
+	r.await(shell.ID, func(t models.Terminal) bool { return !t.Unreachable })
+	v = r.attach(shell.ID, 0)
+	r.say(v, "echo two-$kept\r", "two-yes")
+	child := r.background(v)
+	require.NoError(t, r.KillTerminal(t.Context(), shell.ID))
+	assert.False(t, alive(child))
+
+	require.Equal(t, http.StatusOK, r.HTTP(t, http.MethodDelete, "/api/console/tokens/desk", "").Status)
+	assert.Error(t, host.Wait(), "a host whose token is revoked gives up")
+}
+
+func TestAHostSaysWhyItCannotStart(t *testing.T) {
+	r := start(t)
+	missing := newDesktop(t, r.URL, r.Token)
+	missing.dir += "/missing"
+	for want, d := range map[string]desktop{
+		"only an admin":   newDesktop(t, r.URL, r.MintToken(t, "ci", models.ScopeDispatch)),
+		"check BDX_TOKEN": newDesktop(t, r.URL, "not the token at all"),
+		"must be https":   newDesktop(t, strings.Replace(r.URL, "127.0.0.1", "0.0.0.0", 1), r.Token),
+		"cannot offer":    missing,
+	} {
+		said, err := d.command().CombinedOutput()
+		assert.Error(t, err)
+		assert.Contains(t, string(said), want)
+	}
+}
+
+// The server's end runs in this process, where a job can be spawned directly.
+func TestAHeadlessJobDiesWithItsHost(t *testing.T) {
+	t.Parallel()
+	for name, signal := range map[string]syscall.Signal{"killed": syscall.SIGKILL, "frozen": syscall.SIGSTOP} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			ctx, cancel := context.WithTimeout(t.Context(), 2*harness.Patience)
+			defer cancel()
+			service, d, host := relayedHost(ctx, t)
+			_, err := service.Spawn(ctx, models.Terminal{ID: "job", Host: "desk", Dir: d.dir, Argv: []string{"sh", "-c", "printf $$ > pid; exec sleep 600"}})
+			require.NoError(t, err)
+			job := awaitPID(t, d.dir)
+
+			require.NoError(t, host.Process.Signal(signal))
+			ended, err := service.Wait(ctx, "job")
+			require.NoError(t, err)
+			assert.Contains(t, ended.Ending, "its relay dropped")
+			assert.False(t, alive(job))
+		})
+	}
+}
+
+func TestAHeadlessJobOutlastsItsLeaseWhileRelayed(t *testing.T) {
+	t.Parallel()
+	service, d, _ := relayedHost(t.Context(), t)
+	_, err := service.Spawn(t.Context(), models.Terminal{ID: "job", Host: "desk", Dir: d.dir, Argv: []string{"sleep", "13"}})
+	require.NoError(t, err)
+	ended, err := service.Wait(t.Context(), "job")
+	require.NoError(t, err)
+	assert.True(t, ended.Succeeded(), ended.Ending)
+}
+
+func relayedHost(ctx context.Context, t *testing.T) (*terminal.Service, desktop, *exec.Cmd) {
+	cfg := &config.Config{DataDir: t.TempDir(), OSExec: true, Scrubber: config.NewScrubber()}
+	service := terminal.NewService(storetest.Open(t), cfg, slog.New(slog.DiscardHandler))
+	go service.Run(ctx) //nolint:errcheck // it ends with ctx
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if conn, err := websocket.Accept(w, r, nil); err == nil {
+			_ = service.Relay(ctx, "desk", api.RelayLink(ctx, conn))
+		}
+	}))
+	t.Cleanup(server.Close)
+	d := newDesktop(t, server.URL, "a token for tests", "BDX_OS_EXEC=1")
+	host := d.host(t)
+	awaitHost(t, service.Hosts)
+	return service, d, host
+}
