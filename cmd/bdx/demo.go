@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -104,9 +103,7 @@ func (a *app) guideDemo(ctx context.Context) error {
 		return err
 	}
 	fmt.Fprintf(a.out, demoGuide, link.URL,
-		shellQuote(cli.LocalURL(a.listener.Addr().String())), shellQuote(a.path("admin.token")), shellQuote(bin),
+		models.ShellQuote(cli.LocalURL(a.listener.Addr().String())), models.ShellQuote(a.path("admin.token")), models.ShellQuote(bin),
 		demo.EasyIssue, demo.QuestionIssue, demo.FailingIssue)
 	return nil
 }
-
-func shellQuote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }

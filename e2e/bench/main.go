@@ -40,6 +40,9 @@ var scenarios = map[string]scenario{
 	"local-launch": localLaunch,
 	"local-exit":   localExit,
 	"local-cancel": localCancel,
+
+	"terminal-echo":  terminalEcho,
+	"terminal-flood": terminalFlood,
 }
 
 // scenarioLimit ends a scenario that is getting nowhere.
