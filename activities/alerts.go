@@ -28,7 +28,7 @@ type Alerts struct {
 // Observe is the store.Observer that raises an alert when a run ends, and the
 // first time that it stalls or waits for a limit. Approvals raise their own.
 func (a *Alerts) Observe(tx *store.Tx, before, m *models.Mission) error {
-	if m.Status.Final() && !before.Status.Final() {
+	if m.Ended(before) {
 		return a.ended(tx, m)
 	}
 	if m.Attention == before.Attention {

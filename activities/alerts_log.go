@@ -8,7 +8,6 @@ import (
 	"os"
 	"time"
 
-	"bdx/models"
 	"bdx/models/store"
 )
 
@@ -16,12 +15,12 @@ const (
 	// logEvery lets the alerts of a busy spell share one write.
 	logEvery = 500 * time.Millisecond
 	logBatch = 1000
-	// alertRetention is how long the store keeps an alert that needs nothing more.
-	alertRetention = 30 * 24 * time.Hour
+	// maxLog is the size at which the file is set aside as NAME.1, in place of the last.
+	maxLog = 32 << 20
 )
 
-// KeepLog appends every alert to the JSONL file at path until ctx ends, and
-// prunes the old ones from the store. A crash may repeat a line, but loses none.
+// KeepLog appends every alert to the JSONL file at path until ctx ends.
+// A crash may repeat a line, but loses none.
 func (a *Alerts) KeepLog(ctx context.Context, path string) {
 	raised, stop := a.Store.Subscribe(store.TopicAlerts)
 	defer stop()
@@ -30,14 +29,13 @@ func (a *Alerts) KeepLog(ctx context.Context, path string) {
 			a.Log.Warn("the alert log is behind, and will be tried again", "error", err)
 		}
 	}
-	for prune := time.Tick(time.Hour); ; time.Sleep(logEvery) {
+	for retry := time.Tick(time.Minute); ; time.Sleep(logEvery) {
 		report(a.appendToLog(ctx, path))
 		select {
 		case <-ctx.Done():
 			return
 		case <-raised:
-		case <-prune:
-			report(a.Store.Write(ctx, func(tx *store.Tx) error { return tx.PruneAlerts(models.Now().Add(-alertRetention)) }))
+		case <-retry:
 		}
 	}
 }
@@ -56,6 +54,11 @@ func (a *Alerts) appendToLog(ctx context.Context, path string) error {
 				return err
 			}
 			ids = append(ids, alert.ID)
+		}
+		if info, err := os.Stat(path); err == nil && info.Size() >= maxLog {
+			if err := os.Rename(path, path+".1"); err != nil {
+				return err
+			}
 		}
 		file, err := os.OpenFile(path, os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600)
 		if err != nil {

@@ -74,7 +74,6 @@ func remark(tx *store.Tx, m *models.Mission, text string) error {
 // fail ends the run that the caller saw, with a message that may need cleaning.
 func (a *Missions) fail(ctx context.Context, seen *models.Mission, message string) (*models.Mission, error) {
 	message = a.clean(message)
-	a.Log.Warn("run failed", "mission", seen.ID, "error", message)
 	return a.update(ctx, seen, func(tx *store.Tx, m *models.Mission) error {
 		return endRun(tx, m, ending{status: models.Failed, err: message})
 	})

@@ -31,6 +31,9 @@ type Config struct {
 	TrustedProxies  []string   `key:"trusted_proxies"`
 	RateLimitPerMin int        `key:"rate_limit_per_min" default:"6000" min:"0"`
 	LogLevel        slog.Level `key:"log_level" default:"info"`
+	LogFormat       string     `key:"log_format" oneof:"text json" default:"text"`
+	DiskReserveMiB  int        `key:"disk_reserve_mib" default:"256" min:"0"`
+	Retention       Retention  `key:"retention"`
 
 	URL   string `key:"url" as:"url" client:"true"`
 	Token Secret `key:"token" client:"true"`

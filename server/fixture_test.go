@@ -108,6 +108,7 @@ type visitor struct {
 func newFixture(t *testing.T, team *accesstest.Team, access *auth.Access) *fixture {
 	s := newSite(t, func(s *server.Server) {
 		s.TemporalUI = http.HandlerFunc(func(http.ResponseWriter, *http.Request) {})
+		s.Metrics = s.TemporalUI
 		var err error
 		s.Commands.Vault, err = config.OpenVault(&config.Config{DataDir: t.TempDir(), SecretStore: "file", Scrubber: s.Config.Scrubber})
 		require.NoError(t, err)

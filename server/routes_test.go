@@ -32,6 +32,8 @@ type row struct {
 // ANY for every method. A path's parameters are filled from fixture.values.
 var routes = map[string]row{
 	"GET /healthz":        {admits: unguarded},
+	"GET /readyz":         {admits: unguarded},
+	"GET /metrics":        {admits: readers, notPage: true},
 	"ANY /temporal/*path": {admits: admins},
 
 	"GET /static/:build/*file":          {admits: anyone},

@@ -23,7 +23,10 @@ type Server struct {
 	TemporalUI http.Handler
 	// Ready reports whether the linked folders have been read.
 	Ready func() bool
-	Log   *slog.Logger
+	// Checks decide /readyz, and Metrics serves /metrics to readers.
+	Checks  []Check
+	Metrics http.Handler
+	Log     *slog.Logger
 
 	public    *gin.RouterGroup // the API routes that need no session or token
 	endpoints []endpoint
@@ -31,15 +34,7 @@ type Server struct {
 
 // Handler returns every route.
 func (s *Server) Handler() *gin.Engine {
-	gin.SetMode(gin.ReleaseMode)
-	r := gin.New()
-	if err := r.SetTrustedProxies(s.Config.TrustedProxies); err != nil {
-		s.Log.Error("BDX_TRUSTED_PROXIES is used only as far as its first bad entry", "error", err)
-	}
-	r.Use(s.recover, commonHeaders)
-	r.GET("/healthz", s.healthz)
-
-	r.Use(s.checkHost(), s.checkAccess, s.checkOrigin())
+	r := s.Probes()
 	r.NoRoute(func(c *gin.Context) {
 		s.fail(c, models.Errorf(models.NotFound, "no route matches this method and path"))
 	})
@@ -59,12 +54,4 @@ func (s *Server) Handler() *gin.Engine {
 	s.pageRoutes(r)
 	r.Any("/temporal/*path", s.signedIn, s.requireAdmin, gin.WrapH(s.TemporalUI))
 	return r
-}
-
-func (s *Server) healthz(c *gin.Context) {
-	if !s.Ready() {
-		s.fail(c, models.Errorf(models.Unavailable, "bdx is still reading its linked folders"))
-		return
-	}
-	c.String(http.StatusOK, "ok\n")
 }

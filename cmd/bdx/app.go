@@ -7,7 +7,6 @@ import (
 	"io"
 	"log/slog"
 	"net"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -44,6 +43,7 @@ type app struct {
 	store      *store.Store
 	vault      *config.Vault
 	listener   net.Listener
+	requests   requests
 	temporal   client.Client
 	providers  providers.Set
 	local      *local.Host // nil unless a local agent is enabled
@@ -75,6 +75,8 @@ func (a *app) serve(ctx context.Context) error {
 		a.openPlugins,
 		a.wireDispatch,
 		a.wireServer,
+		a.wireProbes,
+		a.wireUpkeep,
 		a.wireAccess,
 		a.wireTerminals,
 		a.wireAlerts,
@@ -85,7 +87,7 @@ func (a *app) serve(ctx context.Context) error {
 		return err
 	}
 
-	g, ctx := errgroup.WithContext(ctx)
+	g, ctx := errgroup.WithContext(a.requests.drainAt(ctx))
 	g.Go(func() error {
 		return a.worker.Run(ctx, func() {
 			for _, service := range a.services {
@@ -98,7 +100,7 @@ func (a *app) serve(ctx context.Context) error {
 
 // start opens the log, and takes steps until one fails.
 func (a *app) start(ctx context.Context, steps ...func(context.Context) error) error {
-	a.log = slog.New(slog.NewTextHandler(a.cfg.Scrubber.Writer(os.Stderr), &slog.HandlerOptions{Level: a.cfg.LogLevel}))
+	a.log = newLog(a.cfg)
 	for _, step := range steps {
 		if err := step(ctx); err != nil {
 			return err
@@ -155,15 +157,17 @@ func (a *app) wireDispatch(context.Context) error {
 	a.waker = worker.NewWaker(a.temporal, a.store, a.log)
 	a.commands = &command.Service{
 		Store: a.store, Vault: a.vault, Workflows: a.waker, Providers: a.providers.Infos(), Maps: maps, Scrubber: a.cfg.Scrubber,
-		LiveEvents: a.providers.LiveEvents,
+		LiveEvents: a.providers.LiveEvents, Disk: a.disk(),
 	}
 	a.missions = a.newMissions()
 	a.missions.Commands, a.missions.Maps = a.commands, maps
 	a.missions.Gates = []activities.Gate{
 		activities.PolicyGate,
+		activities.RestoreGate(a.cfg.ApprovalExpiry),
 		a.missions.ApprovalGate(a.cfg.OSExec, a.cfg.ApprovalExpiry),
 		activities.UsageLimitGate,
 		activities.WrapUpGate,
+		activities.DiskGate(a.disk()),
 		activities.CapacityGate(&a.providers, a.cfg), // last, so that only runs which could launch queue for a place
 	}
 	a.worker = worker.New(a.temporal, a.waker, a.missions, a.log)

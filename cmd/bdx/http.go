@@ -9,7 +9,7 @@ import (
 	"time"
 )
 
-// shutdownGrace is how long requests in progress get to finish.
+// shutdownGrace is how long open connections get to close.
 const shutdownGrace = 5 * time.Second
 
 func (a *app) listen(context.Context) (err error) {
@@ -21,13 +21,13 @@ func (a *app) listen(context.Context) (err error) {
 
 func (a *app) serveHTTP(ctx context.Context) error {
 	fmt.Fprintf(a.out, "bdx is serving on http://%s (data in %s)\n", a.listener.Addr(), a.cfg.DataDir)
-	return serveUntil(ctx, a.listener, a.server.Handler(), a.log)
+	return a.serveUntil(ctx, a.listener, a.server.Handler(), a.log)
 }
 
 // serveUntil serves HTTP until ctx ends, which also ends the open streams.
-func serveUntil(ctx context.Context, listener net.Listener, handler http.Handler, log *slog.Logger) error {
+func (a *app) serveUntil(ctx context.Context, listener net.Listener, handler http.Handler, log *slog.Logger) error {
 	srv := &http.Server{
-		Handler:           handler,
+		Handler:           a.requests.track(handler),
 		BaseContext:       func(net.Listener) context.Context { return ctx },
 		ReadHeaderTimeout: 10 * time.Second,
 		IdleTimeout:       2 * time.Minute,

@@ -23,7 +23,7 @@ func (a *app) wireInbound(context.Context) error {
 		PublicKey: a.secret(config.DiscordPublicKey), BotToken: a.secret(config.DiscordBotToken),
 	}
 	a.inbound = &inbound.Server{
-		Config: a.cfg.Inbound, Commands: a.commands, Serve: serveUntil, Log: a.log,
+		Config: a.cfg.Inbound, Commands: a.commands, Serve: a.serveUntil, Log: a.log,
 		Hooks:       append(slackApp.Hooks(), discordApp.Hook()),
 		Connections: []inbound.Connection{slackApp.Socket(), discordApp.Gateway(), discordApp.Registration()},
 	}

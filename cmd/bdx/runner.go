@@ -50,7 +50,7 @@ func (a *app) serveRunner(ctx context.Context) error {
 		return errors.Join(err, fmt.Errorf("BDX_RUNNER_SECRET or its _FILE form must give a secret of at least %d characters", contract.MinSecret))
 	}
 	defer a.shutDown()
-	if err := a.start(ctx, a.openStore, a.linkFolders, a.listenAsRunner, a.openProviders); err != nil {
+	if err := a.start(ctx, a.openStore, a.linkFolders, a.listenAsRunner, a.openProviders, a.wireUpkeep); err != nil {
 		return err
 	}
 	provider, err := sandboxedDefault(a.providers.Infos())
@@ -58,14 +58,14 @@ func (a *app) serveRunner(ctx context.Context) error {
 		return err
 	}
 	r := &runner.Runner{Missions: a.newMissions(), Provider: provider, Secret: secret, BasePath: a.cfg.Runner.BasePath}
-	r.Missions.Gates = []activities.Gate{activities.UsageLimitGate, activities.WrapUpGate, activities.CapacityGate(&a.providers, a.cfg)}
+	r.Missions.Gates = []activities.Gate{activities.UsageLimitGate, activities.WrapUpGate, activities.DiskGate(a.disk()), activities.CapacityGate(&a.providers, a.cfg)}
 
 	fmt.Fprintf(a.out, "bdx is running %s for callers on http://%s (data in %s)\n", provider, a.listener.Addr(), a.cfg.DataDir)
-	g, ctx := errgroup.WithContext(ctx)
+	g, ctx := errgroup.WithContext(a.requests.drainAt(ctx))
 	for _, service := range append(a.services, a.mirror.Run, r.Run) {
 		g.Go(func() error { return service(ctx) })
 	}
-	g.Go(func() error { return serveUntil(ctx, a.listener, r.Handler(), a.log) })
+	g.Go(func() error { return a.serveUntil(ctx, a.listener, r.Handler(), a.log) })
 	return g.Wait()
 }
 

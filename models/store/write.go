@@ -22,10 +22,14 @@ type Tx struct {
 	topics    []Topic
 	observers []Observer
 	machine   string
+	committed []func()
 }
 
 // Notify wakes the subscribers of topics once the transaction has committed.
 func (tx *Tx) Notify(topics ...Topic) { tx.topics = append(tx.topics, topics...) }
+
+// AfterCommit has Write call fn before it returns, if the transaction commits.
+func (tx *Tx) AfterCommit(fn func()) { tx.committed = append(tx.committed, fn) }
 
 type write struct {
 	fn   func(*Tx) error
@@ -42,7 +46,11 @@ func (s *Store) Write(ctx context.Context, fn func(*Tx) error) error {
 	w := &write{fn: withArrival(ctx, fn), tx: Tx{observers: s.observers, machine: s.machine}, done: make(chan struct{})}
 	select {
 	case s.writes <- w:
-		<-w.done
+		if <-w.done; w.err == nil {
+			for _, fn := range w.tx.committed {
+				fn()
+			}
+		}
 		return w.err
 	case <-ctx.Done():
 		return ctx.Err()

@@ -127,7 +127,7 @@ func (s *Service) accept(tx *store.Tx, m *models.Mission) error {
 		return err
 	}
 	m.Provider = provider.ID
-	if err := tx.CheckPolicy(m.ProjectID, m.Request); err != nil {
+	if err := cmp.Or(tx.CheckPolicy(m.ProjectID, m.Request), s.Disk.Check()); err != nil {
 		return err
 	}
 	return tx.CreateMission(m)

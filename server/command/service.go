@@ -28,6 +28,7 @@ type Workflows interface {
 // right, and its *models.Error failures are safe to show.
 type Service struct {
 	Store     *store.Store
+	Disk      store.Disk
 	Workflows Workflows
 	// Providers are the configured providers, the default first.
 	Providers []models.ProviderInfo

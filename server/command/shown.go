@@ -17,5 +17,8 @@ func (s *Service) Shown(ctx context.Context, err error, log *slog.Logger) *model
 	if !errors.Is(ctx.Err(), context.Canceled) {
 		log.Error("request failed", "error", err)
 	}
+	if full := s.Disk.Check(); full != nil { // which is the likely cause
+		return &models.Error{Code: models.Unavailable, Message: full.Error()}
+	}
 	return &models.Error{Code: models.Unavailable, Message: "bdx could not complete the request; its log says why"}
 }

@@ -86,7 +86,7 @@ func (s *Service) checkFollowUp(r store.Reader, m *models.Mission) error {
 	if !provider.Capabilities.FollowUp {
 		return models.Errorf(models.Forbidden, "provider %s does not support follow-up", provider.ID)
 	}
-	return r.CheckPolicy(m.ProjectID, m.Request)
+	return cmp.Or(r.CheckPolicy(m.ProjectID, m.Request), s.Disk.Check())
 }
 
 // followedUp reports whether key has already made this follow-up.

@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
-	"time"
 
 	"bdx/activities/git"
 	"bdx/activities/process"
@@ -24,9 +23,6 @@ const (
 	privateDir = "private" // by clone
 	trashDir   = "trash"
 )
-
-// retention is how long a mission's output and its agent's session are kept.
-const retention = 30 * 24 * time.Hour
 
 // Host is what the local providers share. The running program must serve
 // process.Command and bridge.Command.
@@ -109,19 +105,18 @@ func (h *Host) Warm(src git.Source) {
 // Sweep clears away what earlier processes left, other than for live missions.
 // Call it before Warm, and before any run can start.
 func (h *Host) Sweep(ctx context.Context, live func(missionID string) bool) error {
-	h.sweep(trashDir, func(string, bool) bool { return true })
-	h.sweep(runsDir, func(mission string, old bool) bool { return old && !live(mission) })
-	h.sweep(privateDir, func(clone string, old bool) bool {
+	h.sweep(trashDir, func(string) bool { return true })
+	h.sweep(privateDir, func(clone string) bool {
 		_, err := os.Lstat(h.privatePath(clone, ledgerDir))
-		return old || os.IsNotExist(err) // a spare never had one
+		return os.IsNotExist(err) // a spare never had one
 	})
 	return h.clones.Sweep(ctx, live)
 }
 
-func (h *Host) sweep(dir string, unwanted func(name string, old bool) bool) {
+func (h *Host) sweep(dir string, unwanted func(name string) bool) {
 	entries, _ := os.ReadDir(h.path(dir)) // a new data folder has none
 	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && unwanted(entry.Name(), time.Since(info.ModTime()) > retention) {
+		if unwanted(entry.Name()) {
 			h.discard(h.path(dir, entry.Name()))
 		}
 	}

@@ -1,0 +1,55 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+
+	"gorm.io/gorm"
+)
+
+// Snapshot copies the SQLite database at path, as it stands at one instant, to
+// the file named to. It neither migrates it nor holds up a server that has it open.
+func Snapshot(ctx context.Context, path, to string) error {
+	db, err := connect(path, "mode=ro&_synchronous=FULL", 1)
+	if err != nil {
+		return err
+	}
+	return errors.Join(snapshot(db.WithContext(ctx), to), disconnect(db))
+}
+
+// snapshot replaces the file named to only once the copy is whole and on disk.
+func snapshot(db *gorm.DB, to string) error {
+	draft, err := os.OpenFile(to+".partial", os.O_CREATE|os.O_TRUNC|os.O_WRONLY, 0o600)
+	if err != nil {
+		return err
+	}
+	defer os.Remove(draft.Name())
+	if err := errors.Join(db.Exec("VACUUM INTO ?", draft.Name()).Error, draft.Sync(), draft.Close()); err != nil {
+		return err
+	}
+	return os.Rename(draft.Name(), to)
+}
+
+// backUpBeforeMigrating keeps a copy of an older SQLite database beside it, in
+// place of the last such copy.
+func backUpBeforeMigrating(db *gorm.DB, path string) error {
+	if !db.Migrator().HasTable("migrations") {
+		return nil
+	}
+	var applied []string
+	if err := db.Table("migrations").Pluck("name", &applied).Error; err != nil {
+		return err
+	}
+	files, err := fs.ReadDir(migrations, "migrations")
+	if !slices.ContainsFunc(files, func(f fs.DirEntry) bool { return !slices.Contains(applied, f.Name()) }) {
+		return err
+	}
+	if err := snapshot(db, path+".before-upgrade"); err != nil {
+		return fmt.Errorf("database %s was not upgraded, as it could not be backed up first: %w", path, err)
+	}
+	return nil
+}
