@@ -42,6 +42,6 @@ func TestATemplateOfOnesOwn(t *testing.T) {
 	body, err := describe("\ufeffcc @acme/review\r\n{{.Summary}}")
 	require.NoError(t, err)
 	require.Equal(t, "cc @acme/review\nAsk @\u200ball", body)
-	_, err = describe("{{.Sumary}}")
-	require.ErrorContains(t, err, "Sumary")
+	_, err = describe("{{.Verdict}}")
+	require.ErrorContains(t, err, "Verdict")
 }
