@@ -24,7 +24,11 @@ func (w workspace) handOver(ctx context.Context, t tip, main bool) error {
 		if m, ok := w.Modules[w.sub]; ok {
 			home = m.Repo
 		}
-		branch, expected = branch+"+"+refSafe(w.sub), w.known()
+		name := w.sub
+		if w.outside() {
+			name = filepath.Base(name)
+		}
+		branch, expected = branch+"+"+refSafe(name), w.known()
 	}
 	onto := ""
 	if w.sub == "" && len(w.Saved) > 0 {

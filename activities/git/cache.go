@@ -16,8 +16,13 @@ func (cs *Checkouts) cached(ctx context.Context, src Source) (repository, error)
 		url = src.Remote.URL
 	}
 	r := repository{GitDir: cs.path(cacheDir, fmt.Sprintf("%s-%.4x.git", refSafe(src.Project), sha256.Sum256([]byte(url)))), Format: "sha1"}
-	defer cs.lock(r.GitDir)()
+	unlock, err := cs.await(ctx, r.GitDir)
+	if err != nil {
+		return r, err
+	}
+	defer unlock()
 	if !exists(filepath.Join(r.GitDir, "objects")) {
+		ctx := context.WithoutCancel(ctx) // half a repository would pass for a whole one
 		if err := os.MkdirAll(r.GitDir, 0o700); err != nil {
 			return r, err
 		}
@@ -32,7 +37,7 @@ func (cs *Checkouts) cached(ctx context.Context, src Source) (repository, error)
 		return r, nil
 	}
 	// As a pattern, HEAD may be missing, as it is from an empty remote.
-	_, err := r.git(ctx, "fetch", "--quiet", "--prune", "--no-write-fetch-head", "--no-recurse-submodules", "--", url,
+	_, err = r.git(ctx, "fetch", "--quiet", "--prune", "--no-write-fetch-head", "--no-recurse-submodules", "--", url,
 		"+refs/heads/*:refs/remotes/origin/*", "+refs/tags/*:refs/tags/*", "+HEAD*:"+remoteHead+"*")
 	if err != nil {
 		return r, fmt.Errorf("cannot fetch %s: %w", url, err)

@@ -51,7 +51,10 @@ func (cs *Checkouts) collect(ctx context.Context, rec *record) error {
 	if !cs.present(rec) || w.untouched(ctx) {
 		return nil
 	}
-	err := w.repair(ctx)
+	err := w.makeReadable(ctx)
+	if err == nil {
+		err = w.repair(ctx)
+	}
 	if err == nil {
 		err = w.rescue(ctx, 0)
 	}
@@ -69,7 +72,9 @@ func (w workspace) untouched(ctx context.Context) bool {
 	var status, tips, flags string
 	var all errgroup.Group
 	all.Go(func() (err error) {
-		status, err = w.git(ctx, "status", "--porcelain=v2", "--branch", "--untracked-files=normal", "--ignore-submodules=none", "--no-renames")
+		c := w.command(ctx, "status", "--porcelain=v2", "--branch", "--untracked-files=normal", "--ignore-submodules=none", "--no-renames")
+		c.strict = true // git only warns of a folder that it cannot read
+		status, err = c.output()
 		return err
 	})
 	all.Go(func() (err error) {
@@ -99,6 +104,13 @@ func (w workspace) untouched(ctx context.Context) bool {
 func (w workspace) known() []string {
 	all := append([]string{w.Base.Commit, w.Start, w.Modules[w.sub].Commit}, w.Saved...)
 	return slices.DeleteFunc(all, func(commit string) bool { return commit == "" })
+}
+
+// makeReadable gives back the rights that the agent took from its own files,
+// as git passes over a folder that it cannot read.
+func (w workspace) makeReadable(ctx context.Context) error {
+	return w.confine(newCommand(ctx, "making the files readable", "/bin/sh", "-c",
+		`exec find "$0" \( -type d ! -perm -500 -o -type f ! -perm -400 \) -exec chmod u+rwX {} \;`, w.dir())).run()
 }
 
 // repair replaces a .git folder that the agent deleted.

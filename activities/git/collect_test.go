@@ -36,6 +36,12 @@ func TestWhateverIsLeftArrives(t *testing.T) {
 		"broken index":       {`echo junk >.git/index; echo work >b`, "bdx/x-1:b", "bdx/x-1"},
 		"without .git":       {`rm -rf .git; echo work >b`, "bdx/x-1:b", "bdx/x-1"},
 		"nested repository":  {`git init -q lib; echo work >lib/b`, "bdx/x-1+lib:b", "bdx/x-1 bdx/x-1+lib"},
+		"unreadable folder":  {`mkdir -p d/e; echo work >d/e/b; chmod 0 d/e/b d/e d`, "bdx/x-1:d/e/b", "bdx/x-1"},
+		"unreadable file":    {`echo work >a; chmod 0 a`, "bdx/x-1:a", "bdx/x-1"},
+		"unreadable clone":   {`echo work >b; chmod 0 .git .`, "bdx/x-1:b", "bdx/x-1"},
+		"worktree elsewhere": {`cd "$TMPDIR"; git -C "$OLDPWD" worktree add -q --detach "$PWD/wt"; mkdir wt/d; echo work >wt/d/b; chmod 0 wt/d wt`, "bdx/x-1+wt:d/b", "bdx/x-1+wt"},
+		"repository in one":  {`git worktree add -q ~/wt; git init -q ~/wt/lib; echo work >~/wt/lib/b`, "bdx/x-1+lib:b", "bdx/x-1+lib bdx/x-1+wt"},
+		"deleted worktree":   {`git worktree add -q ~/wt; rm -r ~/wt; echo work >b`, "bdx/x-1:b", "bdx/x-1"},
 		"ignored worktree":   {`echo wt >>.git/info/exclude; git worktree add -q wt; echo work >wt/b`, "bdx/x-1+wt:b", "bdx/x-1+wt"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -30,15 +30,20 @@ type command struct {
 	*exec.Cmd
 	name  string
 	start func(*exec.Cmd) error
+	// strict makes a warning count as a failure.
+	strict bool
 }
 
 func newCommand(ctx context.Context, name, program string, args ...string) command {
 	cmd := exec.CommandContext(ctx, program, args...)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // which also leaves it no terminal to prompt on
-	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	cmd.WaitDelay = time.Second
-	return command{cmd, name, (*exec.Cmd).Start}
+	c := command{Cmd: cmd, name: name, start: (*exec.Cmd).Start}
+	cmd.Cancel = func() error { return c.signal(syscall.SIGKILL) }
+	return c
 }
+
+func (c command) signal(s syscall.Signal) error { return syscall.Kill(-c.Process.Pid, s) }
 
 func gitCommand(ctx context.Context, options, args []string) command {
 	return newCommand(ctx, "git "+args[0], "git", slices.Concat(quiet, options, args)...)
@@ -54,11 +59,13 @@ func (c command) run() error {
 	if err := c.start(c.Cmd); err != nil {
 		return fmt.Errorf("%s: %w", c.name, err)
 	}
-	limit := time.AfterFunc(commandLimit, func() { _ = c.Cancel() })
+	limit := time.AfterFunc(commandLimit, func() { _ = c.signal(syscall.SIGKILL) })
 	err := c.Wait()
 	switch {
 	case !limit.Stop():
 		return fmt.Errorf("%s took more than %v", c.name, commandLimit)
+	case err == nil && c.strict && len(*said) > 0:
+		err = errors.New("warning")
 	case err == nil || errors.Is(err, exec.ErrWaitDelay):
 		return nil
 	}

@@ -54,7 +54,7 @@ type Checkouts struct {
 	stop       context.CancelFunc
 	background sync.WaitGroup
 
-	locks   sync.Map // *sync.Mutex, by mission id or cache folder
+	locks   sync.Map // a channel with room for one, by mission id or cache folder
 	located sync.Map // repository, by folder
 	made    sync.Map // the ids of the clones that this process made
 	working sync.Map // the missions whose clones were taken, and not collected since
@@ -92,10 +92,20 @@ func (cs *Checkouts) later(what string, work func(context.Context) error) {
 }
 
 func (cs *Checkouts) lock(key string) (unlock func()) {
-	held, _ := cs.locks.LoadOrStore(key, new(sync.Mutex))
-	mu := held.(*sync.Mutex)
-	mu.Lock()
-	return mu.Unlock
+	unlock, _ = cs.await(context.Background(), key) // which never ends
+	return unlock
+}
+
+// await takes a lock, unless ctx ends first.
+func (cs *Checkouts) await(ctx context.Context, key string) (unlock func(), err error) {
+	held, _ := cs.locks.LoadOrStore(key, make(chan struct{}, 1))
+	turn := held.(chan struct{})
+	select {
+	case turn <- struct{}{}:
+		return func() { <-turn }, nil
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
 }
 
 // The folders under the data folder's "checkouts".

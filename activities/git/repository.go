@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 )
 
 // repository is where clones borrow from, and where their work arrives.
@@ -22,6 +23,7 @@ type repository struct {
 func (r repository) command(ctx context.Context, args ...string) command {
 	c := gitCommand(ctx, []string{"--git-dir=" + r.GitDir, "-c", "core.fsync=objects,reference"}, args)
 	c.Dir, c.Env = r.GitDir, hostEnvironment()
+	c.Cancel = func() error { return c.signal(syscall.SIGTERM) } // so that git leaves no lock file
 	return c
 }
 

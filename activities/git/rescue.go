@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -22,8 +23,10 @@ func (w workspace) rescue(ctx context.Context, depth int) error {
 	if depth > maxNesting {
 		return fmt.Errorf("repositories are nested more than %d deep", maxNesting)
 	}
-	if err := w.files(unlock); err != nil {
-		return err
+	if !w.outside() { // a worktree's lock files are in the clone
+		if err := w.files(unlock); err != nil {
+			return err
+		}
 	}
 	if err := w.mendIndex(ctx); err != nil {
 		return err
@@ -111,23 +114,22 @@ func (w workspace) repositories(ctx context.Context) ([]string, error) {
 			}
 		}
 	}
-	if w.sub == "" {
-		worktrees, err := w.worktrees(ctx)
-		if err != nil {
-			return nil, err
-		}
-		names = append(names, worktrees...)
-	}
 	untracked, err := w.git(ctx, "ls-files", "-z", "--others", "--exclude-standard")
 	for _, name := range entries(untracked, 0) {
 		if folder, ok := strings.CutSuffix(name, "/"); ok && filepath.IsLocal(folder) { // git enters any other folder
 			names = append(names, folder)
 		}
 	}
-	return slices.DeleteFunc(names, func(name string) bool { return !w.holds(name + "/.git") }), err
+	names = slices.DeleteFunc(names, func(name string) bool { return !w.holds(name + "/.git") })
+	if err != nil || w.sub != "" {
+		return names, err
+	}
+	worktrees, err := w.worktrees(ctx)
+	return append(names, worktrees...), err
 }
 
-// worktrees lists those that the agent added inside the clone, ignored or not.
+// worktrees lists those that the agent added, ignored or not: by their place
+// in the clone, or else by their absolute paths.
 func (w workspace) worktrees(ctx context.Context) (names []string, err error) {
 	root, err := filepath.EvalSymlinks(w.cs.path(clonesDir, w.ID))
 	if err != nil {
@@ -135,9 +137,20 @@ func (w workspace) worktrees(ctx context.Context) (names []string, err error) {
 	}
 	list, err := w.git(ctx, "worktree", "list", "--porcelain")
 	for _, line := range entries(list, '\n') {
-		if name, ok := strings.CutPrefix(line, "worktree "+root+"/"); ok && filepath.IsLocal(name) {
-			names = append(names, name)
+		dir, ok := strings.CutPrefix(line, "worktree ")
+		if dir = filepath.Clean(dir); !ok || dir == root || !filepath.IsAbs(dir) {
+			continue
 		}
+		if _, err := os.Lstat(dir + "/.git"); errors.Is(err, fs.ErrNotExist) {
+			continue
+		}
+		name := strings.TrimPrefix(dir, root+"/")
+		if worktree := w.nested(name); worktree.outside() {
+			if err := worktree.makeReadable(ctx); err != nil {
+				return nil, err
+			}
+		}
+		names = append(names, name)
 	}
 	return names, err
 }

@@ -13,8 +13,10 @@ import (
 // workspace runs commands in a clone, or in a repository nested in it.
 type workspace struct {
 	*record
-	cs  *Checkouts
-	sub string // the nested repository's path; "" for the clone itself
+	cs *Checkouts
+	// sub is "" for the clone itself, the path in it of a nested repository, or
+	// the absolute path of one of its worktrees that lies elsewhere.
+	sub string
 	// hurry is set for background work, which has a low priority until it is closed.
 	hurry <-chan struct{}
 }
@@ -24,6 +26,17 @@ func (cs *Checkouts) workspace(rec *record) workspace { return workspace{record:
 func (w workspace) nested(name string) workspace {
 	w.sub = path.Join(w.sub, name)
 	return w
+}
+
+// outside reports whether the workspace is at a path that the agent chose,
+// where bdx changes nothing other than from the sandbox.
+func (w workspace) outside() bool { return filepath.IsAbs(w.sub) }
+
+func (w workspace) dir() string {
+	if w.outside() {
+		return w.sub
+	}
+	return w.cs.path(clonesDir, w.ID, w.sub)
 }
 
 // confine makes c start in the sandbox.
@@ -50,7 +63,7 @@ func (w workspace) command(ctx context.Context, args ...string) command {
 		"-c", "commit.gpgSign=false", "-c", "core.untrackedCache=false", "-c", "core.safecrlf=false",
 		"-c", "core.excludesFile=/dev/null", "-c", "core.attributesFile=/dev/null",
 	}, args)
-	c.Dir = w.cs.path(clonesDir, w.ID, w.sub)
+	c.Dir = w.dir()
 	c.Env = []string{
 		"GIT_DIR=" + filepath.Join(c.Dir, ".git"), "GIT_WORK_TREE=" + c.Dir,
 		"GIT_CONFIG_GLOBAL=/dev/null", "GIT_CONFIG_NOSYSTEM=1", "GIT_TERMINAL_PROMPT=0", "GIT_LITERAL_PATHSPECS=1", "GIT_NO_REPLACE_OBJECTS=1",
@@ -68,12 +81,16 @@ func (w workspace) git(ctx context.Context, args ...string) (string, error) {
 
 // files gives use the workspace's files, and none that a link leads out to.
 func (w workspace) files(use func(*os.Root) error) error {
-	root, err := os.OpenRoot(w.cs.path(clonesDir, w.ID))
+	top := w.cs.path(clonesDir, w.ID)
+	if w.outside() {
+		top = w.sub + "/."
+	}
+	root, err := os.OpenRoot(top)
 	if err != nil {
 		return err
 	}
 	defer root.Close()
-	if w.sub == "" {
+	if w.sub == "" || w.outside() {
 		return use(root)
 	}
 	sub, err := root.OpenRoot(w.sub + "/.") // opening a pipe in its place would block
