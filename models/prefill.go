@@ -6,15 +6,20 @@ import (
 	"strings"
 )
 
-// maxTyped keeps a line well inside what a terminal holds for a shell with no
-// line editor: 1,024 bytes on macOS, and 4,096 on Linux.
-const maxTyped = 900
+const (
+	// maxTypedLine is inside what a terminal holds for a shell with no line
+	// editor: 1,024 bytes on macOS, and 4,096 on Linux.
+	maxTypedLine = 1000
+	// maxTypedText leaves the rest of a line for the names of variables.
+	maxTypedText = 900
+)
 
 var (
 	bareWord = regexp.MustCompile(`^[\w./-]+$`)
 	// A line editor takes any other byte for a key, in some locale: even "£" can
 	// be Meta-#, which accepts the line.
 	printable = regexp.MustCompile(`^[ -~]*$`)
+	unseen    = regexp.MustCompile(`[^\PC\n\t]`)
 )
 
 // Typed is a command as it is typed into a POSIX shell.
@@ -29,7 +34,7 @@ type Typed struct {
 // TypedLine returns what to type so that Enter runs exactly argv.
 func TypedLine(argv []string) (typed Typed) {
 	words := make([]string, len(argv))
-	room := maxTyped
+	room := maxTypedText
 	for i, arg := range argv {
 		if words[i] = arg; !bareWord.MatchString(arg) {
 			words[i] = ShellQuote(arg)
@@ -45,8 +50,11 @@ func TypedLine(argv []string) (typed Typed) {
 }
 
 // String spells the command out for a person: the line, then its variables.
+// A character that would not show, or would reorder the rest, is written as <U+001B>.
 func (t Typed) String() string {
-	return strings.Join(append([]string{t.Line}, t.Variables...), "\n\n")
+	return unseen.ReplaceAllStringFunc(strings.Join(append([]string{t.Line}, t.Variables...), "\n\n"), func(char string) string {
+		return fmt.Sprintf("<%U>", []rune(char)[0])
+	})
 }
 
 // Command returns its headless or prefilled command, as that would be typed.

@@ -108,6 +108,8 @@ func (t Terminal) Validate() error {
 		return Errorf(BadRequest, "a terminal runs a command or prefills one, not both")
 	case len(command) > MaxTerminalCommand:
 		return Errorf(BadRequest, "the command is larger than %d KiB", MaxTerminalCommand>>10)
+	case len(TypedLine(t.Prefill).Line) > maxTypedLine:
+		return Errorf(BadRequest, "the command has too many arguments to be typed")
 	case strings.ContainsRune(command, 0) || !utf8.ValidString(command):
 		return Errorf(BadRequest, "the command must be UTF-8 with no NUL character")
 	}

@@ -73,7 +73,7 @@ func (s *Server) viewTerminal(c *gin.Context) error {
 	if err != nil {
 		return err
 	}
-	defer conn.CloseNow()
+	defer conn.CloseNow() //nolint:errcheck // it may be closed already
 	conn.SetReadLimit(maxViewerMessage)
 
 	v := viewer{conn: conn, stream: stream, unshown: make(chan struct{}, viewerWindow)}

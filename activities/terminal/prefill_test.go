@@ -100,4 +100,5 @@ func TestATypedLineIsShortPrintableASCII(t *testing.T) {
 		require.Regexp(t, short, line)
 	}
 	require.Equal(t, `claude -p -- 'it'\''s done!'`, models.TypedLine([]string{"claude", "-p", "--", "it's done!"}).String())
+	require.Equal(t, "echo \"$PREFILL_1\"\n\nPREFILL_1=é\n<U+001B><U+202E>", models.TypedLine([]string{"echo", "é\n\x1b\u202e"}).String())
 }

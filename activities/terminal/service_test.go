@@ -145,13 +145,14 @@ func TestAReplayTypesNothingTwice(t *testing.T) {
 func TestRefusalsAreFinalAndRunNothing(t *testing.T) {
 	r := newRig(t)
 	for want, change := range map[string]func(*models.Terminal){
-		"is not a folder":  func(t *models.Terminal) { t.Dir += "/missing" },
-		"absolute path":    func(t *models.Terminal) { t.Dir = "." },
-		"is not connected": func(t *models.Terminal) { t.Host = "desk" },
-		"no NUL":           func(t *models.Terminal) { t.Argv = append(t.Argv, "\x00") },
-		"larger than":      func(t *models.Terminal) { t.Argv = append(t.Argv, strings.Repeat("x", models.MaxTerminalCommand)) },
-		"bdx's secrets":    func(t *models.Terminal) { t.Argv = append(t.Argv, secret) },
-		"a terminal's id":  func(t *models.Terminal) { t.ID = "../up" },
+		"is not a folder":    func(t *models.Terminal) { t.Dir += "/missing" },
+		"absolute path":      func(t *models.Terminal) { t.Dir = "." },
+		"is not connected":   func(t *models.Terminal) { t.Host = "desk" },
+		"too many arguments": func(t *models.Terminal) { t.Argv, t.Prefill = nil, make([]string, 400) },
+		"no NUL":             func(t *models.Terminal) { t.Argv = append(t.Argv, "\x00") },
+		"larger than":        func(t *models.Terminal) { t.Argv = append(t.Argv, strings.Repeat("x", models.MaxTerminalCommand)) },
+		"bdx's secrets":      func(t *models.Terminal) { t.Argv = append(t.Argv, secret) },
+		"a terminal's id":    func(t *models.Terminal) { t.ID = "../up" },
 	} {
 		job := r.job(models.NewID("term"), "touch ran")
 		change(&job)

@@ -136,7 +136,7 @@ func onShell(ctx context.Context, use func(*harness.Server, *harness.Viewer) err
 	var viewers [2]*harness.Viewer
 	for i := 0; i < len(viewers) && err == nil; i++ {
 		if viewers[i], err = server.Attach(ctx, shell.ID, 0, nil); err == nil {
-			defer viewers[i].CloseNow()
+			defer viewers[i].CloseNow() //nolint:errcheck // it may be closed already
 		}
 	}
 	if err == nil {

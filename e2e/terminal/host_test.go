@@ -3,11 +3,14 @@ package terminal
 import (
 	"context"
 	"errors"
+	"io"
 	"log/slog"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"os/exec"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"testing"
 
@@ -89,21 +92,24 @@ func TestAHostSaysWhyItCannotStart(t *testing.T) {
 	}
 }
 
-// The server's end runs in this process, where a job can be spawned directly.
-func TestAHeadlessJobDiesWithItsHost(t *testing.T) {
+func TestAHeadlessJobDiesWithItsRelay(t *testing.T) {
 	t.Parallel()
-	for name, signal := range map[string]syscall.Signal{"killed": syscall.SIGKILL, "frozen": syscall.SIGSTOP} {
+	for name, cut := range map[string]func(*relay) error{
+		"host killed": func(r *relay) error { return r.host.Process.Kill() },
+		"host frozen": func(r *relay) error { return r.host.Process.Signal(syscall.SIGSTOP) },
+		"link silent": func(r *relay) error { r.silent.Store(true); return nil },
+	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			ctx, cancel := context.WithTimeout(t.Context(), 2*harness.Patience)
 			defer cancel()
-			service, d, host := relayedHost(ctx, t)
-			_, err := service.Spawn(ctx, models.Terminal{ID: "job", Host: "desk", Dir: d.dir, Argv: []string{"sh", "-c", "printf $$ > pid; exec sleep 600"}})
+			r := newRelay(ctx, t)
+			_, err := r.Spawn(ctx, models.Terminal{ID: "job", Host: "desk", Dir: r.dir, Argv: []string{"sh", "-c", "printf $$ > pid; exec sleep 600"}})
 			require.NoError(t, err)
-			job := awaitPID(t, d.dir)
+			job := awaitPID(t, r.dir)
 
-			require.NoError(t, host.Process.Signal(signal))
-			ended, err := service.Wait(ctx, "job")
+			require.NoError(t, cut(r))
+			ended, err := r.Wait(ctx, "job")
 			require.NoError(t, err)
 			assert.Contains(t, ended.Ending, "its relay dropped")
 			assert.False(t, alive(job))
@@ -113,26 +119,53 @@ func TestAHeadlessJobDiesWithItsHost(t *testing.T) {
 
 func TestAHeadlessJobOutlastsItsLeaseWhileRelayed(t *testing.T) {
 	t.Parallel()
-	service, d, _ := relayedHost(t.Context(), t)
-	_, err := service.Spawn(t.Context(), models.Terminal{ID: "job", Host: "desk", Dir: d.dir, Argv: []string{"sleep", "13"}})
+	r := newRelay(t.Context(), t)
+	_, err := r.Spawn(t.Context(), models.Terminal{ID: "job", Host: "desk", Dir: r.dir, Argv: []string{"sleep", "13"}})
 	require.NoError(t, err)
-	ended, err := service.Wait(t.Context(), "job")
+	ended, err := r.Wait(t.Context(), "job")
 	require.NoError(t, err)
 	assert.True(t, ended.Succeeded(), ended.Ending)
 }
 
-func relayedHost(ctx context.Context, t *testing.T) (*terminal.Service, desktop, *exec.Cmd) {
+// relay is a real host whose server's end is in this process, where a job can be
+// spawned directly and the link can be silenced.
+type relay struct {
+	*terminal.Service
+	dir    string
+	host   *exec.Cmd
+	silent atomic.Bool
+}
+
+func newRelay(ctx context.Context, t *testing.T) *relay {
 	cfg := &config.Config{DataDir: t.TempDir(), OSExec: true, Scrubber: config.NewScrubber()}
-	service := terminal.NewService(storetest.Open(t), cfg, slog.New(slog.DiscardHandler))
-	go service.Run(ctx) //nolint:errcheck // it ends with ctx
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if conn, err := websocket.Accept(w, r, nil); err == nil {
-			_ = service.Relay(ctx, "desk", api.RelayLink(ctx, conn))
+	r := &relay{Service: terminal.NewService(storetest.Open(t), cfg, slog.New(slog.DiscardHandler))}
+	go r.Run(ctx) //nolint:errcheck // it ends with ctx
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
+		if conn, err := websocket.Accept(w, req, nil); err == nil {
+			link := api.RelayLink(ctx, conn)
+			near, far := net.Pipe()
+			go r.carry(far, link)
+			go r.carry(link, far)
+			_ = r.Relay(ctx, "desk", near)
 		}
 	}))
 	t.Cleanup(server.Close)
 	d := newDesktop(t, server.URL, "a token for tests", "BDX_OS_EXEC=1")
-	host := d.host(t)
-	awaitHost(t, service.Hosts)
-	return service, d, host
+	r.dir, r.host = d.dir, d.host(t)
+	awaitHost(t, r.Hosts)
+	return r
+}
+
+// carry passes on bytes, and then their end, until the link is silenced.
+func (r *relay) carry(to io.WriteCloser, from io.Reader) {
+	for buf := make([]byte, 4096); ; {
+		n, err := from.Read(buf)
+		if r.silent.Load() {
+			return
+		}
+		if _, writeErr := to.Write(buf[:n]); err != nil || writeErr != nil {
+			to.Close()
+			return
+		}
+	}
 }

@@ -58,7 +58,7 @@ func (r rig) attach(id string, offset int64) *harness.Viewer {
 	r.Helper()
 	v, err := r.Attach(r.Context(), id, offset, nil)
 	require.NoError(r, err)
-	r.Cleanup(func() { v.CloseNow() })
+	r.Cleanup(func() { _ = v.CloseNow() })
 	return v
 }
 
