@@ -109,8 +109,10 @@ func (k *keeper) open(o order) error {
 	if k.streams, err = openStreams(k.spec, wrote, func() { k.stop(OutputLimit) }); err != nil {
 		return err
 	}
-	if tty := k.streams.stdout.Name(); k.spec.Terminal != nil && k.spec.Policy != nil {
-		k.spec.Policy.Write = append(k.spec.Policy.Write, tty)
+	if policy := k.spec.Policy; policy != nil {
+		if policy.OwnDevices = true; k.spec.Terminal != nil {
+			policy.Write = append(policy.Write, k.streams.stdout.Name())
+		}
 	}
 	for _, entry := range k.spec.Env {
 		if path, ok := strings.CutPrefix(entry, "PATH="); ok {

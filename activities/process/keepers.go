@@ -31,6 +31,7 @@ type Keepers struct {
 
 	mu     sync.Mutex
 	spare  *spare
+	bare   bool // the last command had no sandbox, and the spare is for another such
 	closed bool
 }
 
@@ -112,7 +113,7 @@ func (s *spare) send(o order, control []byte) error {
 // side dies.
 func (k *Keepers) handOver(ctx context.Context, lock *os.File, o order) error {
 	defer lock.Close()
-	s, err := k.take()
+	s, err := k.take(o.Spec.Policy == nil)
 	if err != nil {
 		return err
 	}
@@ -125,29 +126,41 @@ func (k *Keepers) handOver(ctx context.Context, lock *os.File, o order) error {
 	return readAnswer(s.conn)
 }
 
-func (k *Keepers) take() (*spare, error) {
+func (k *Keepers) take(bare bool) (*spare, error) {
 	k.mu.Lock()
-	s := k.spare
-	k.spare = nil
+	s, suits := k.spare, k.bare == bare
+	k.spare, k.bare = nil, bare
 	k.mu.Unlock()
-	if s != nil {
+	if s != nil && suits {
 		return s, nil
+	} else if s != nil {
+		s.conn.Close()
 	}
-	return spawn()
+	return spawn(bare)
 }
 
 func (k *Keepers) refill() {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	if k.spare == nil && !k.closed {
-		k.spare, _ = spawn() // the next start tries again, and reports the error
+		k.spare, _ = spawn(k.bare) // the next start tries again, and reports the error
 	}
 }
 
 // unconfined starts a command in a session of its own, and limits nothing.
 var unconfined *sandbox.Policy
 
-func spawn() (*spare, error) {
+// spawn starts a keeper, for a command with a sandbox or for a bare one.
+func spawn(bare bool) (*spare, error) {
+	if !bare {
+		if s, err := spawnWith(sandbox.StartEnclosed); err == nil {
+			return s, nil
+		}
+	}
+	return spawnWith(unconfined.Start)
+}
+
+func spawnWith(start func(*exec.Cmd) error) (*spare, error) {
 	program, err := ownProgram()
 	if err != nil {
 		return nil, err
@@ -164,7 +177,7 @@ func spawn() (*spare, error) {
 		Env: []string{"GOMAXPROCS=2"}, ExtraFiles: pair[1:],
 	}
 	if err = s.send(order{}, nil); err == nil {
-		err = unconfined.Start(cmd)
+		err = start(cmd)
 	}
 	if err != nil {
 		s.conn.Close()

@@ -10,7 +10,8 @@ import (
 	"syscall"
 )
 
-// Command is the only argument with which a keeper is started.
+// Command is the only argument with which a keeper is started. Any program
+// that imports this package becomes one when it is given it.
 const Command = "keeper"
 
 // serverFD is where a keeper finds its connection to the server.
@@ -21,14 +22,13 @@ const serverFD = 3
 // For the same reason this package imports little; a test holds it to that.
 func init() {
 	if len(os.Args) == 2 && os.Args[1] == Command {
-		go Main() // off the main thread, to which init is tied
+		go live() // off the main thread, to which init is tied
 		select {}
 	}
 }
 
-// Main is the whole life of a keeper. It does not return. A program that imports
-// this package enters it unasked when its argument is [Command].
-func Main() {
+// live is the whole life of a keeper. It does not return.
+func live() {
 	if err := awaitOrder(); err != nil {
 		fmt.Fprintln(os.Stderr, "bdx keeper:", err)
 		os.Exit(1)

@@ -10,14 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"bdx/activities/process"
 	"bdx/cmd/bdx/cli"
 )
 
 func main() {
-	if len(os.Args) == 2 && os.Args[1] == process.Command {
-		process.Main()
-	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 	if err := rootCommand().ExecuteContext(ctx); err != nil {

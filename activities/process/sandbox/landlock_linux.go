@@ -55,7 +55,8 @@ func (p *Policy) start(cmd *exec.Cmd) error {
 		return err
 	}
 	return onDiscardedThread(func() error {
-		if err := errors.Join(dropPrivileges(), p.restrictThread(abi), filterCalls(abi)); err != nil {
+		policy := p.withOwnDevices()
+		if err := errors.Join(dropPrivileges(), policy.restrictThread(abi), filterCalls(abi)); err != nil {
 			return fmt.Errorf("enter the sandbox: %w", err)
 		}
 		return cmd.Start()

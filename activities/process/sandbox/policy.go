@@ -19,6 +19,9 @@ import (
 type Policy struct {
 	Read  []string `json:"read"`
 	Write []string `json:"write"`
+	// OwnDevices gives the command shared memory and pseudo-terminals apart from
+	// the user's, if this process came from a successful [StartEnclosed].
+	OwnDevices bool `json:"own_devices"`
 }
 
 // Start starts cmd under the policy, or unconfined if the policy is nil. The

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"errors"
 	"fmt"
 	"os/exec"
 	"slices"
@@ -29,6 +30,9 @@ const baseProfile = `(version 1)
 (allow mach-lookup (global-name "com.apple.system.opendirectoryd.libinfo") (global-name "com.apple.trustd.agent")
   (global-name "com.apple.SystemConfiguration.configd") (global-name "com.apple.SystemConfiguration.DNSConfiguration"))
 `
+
+// StartEnclosed fails, as macOS has no way to honour [Policy.OwnDevices].
+func StartEnclosed(*exec.Cmd) error { return errors.ErrUnsupported }
 
 // start passes the paths as parameters, so that none is read as profile text.
 func (p *Policy) start(cmd *exec.Cmd) error {

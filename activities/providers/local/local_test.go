@@ -12,7 +12,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"bdx/activities/process"
 	"bdx/activities/providers"
 	"bdx/activities/providers/local/bridge"
 	"bdx/activities/providers/providertest"
@@ -22,16 +21,11 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	switch append(os.Args, "")[1] {
-	case process.Command:
-		process.Main()
-	case bridge.Command:
-		if err := bridge.Run(context.Background(), os.Args[2:], os.Stdin, os.Stdout); err != nil {
-			fmt.Fprintln(os.Stderr, err)
-			os.Exit(1)
-		}
-	default:
+	if append(os.Args, "")[1] != bridge.Command {
 		m.Run()
+	} else if err := bridge.Run(context.Background(), os.Args[2:], os.Stdin, os.Stdout); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
 	}
 }
 
