@@ -21,7 +21,7 @@ func CapacityGate(set *providers.Set, cfg *config.Config) Gate {
 		}
 	}
 	return func(r store.Reader, m *models.Mission) (*Hold, error) {
-		if !slices.Contains(local, m.Provider) {
+		if !slices.Contains(local, m.Provider) && !models.IsPluginProvider(m.Provider) {
 			return nil, nil
 		}
 		contenders, err := r.Contenders(local)

@@ -1,6 +1,7 @@
 package models
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -41,6 +42,9 @@ var PluginCapabilities = []string{
 // PluginProviderPrefix begins the id of every provider that a plugin adds.
 const PluginProviderPrefix = "plugin:"
 
+// IsPluginProvider reports whether a provider's id is that of a plugin's.
+func IsPluginProvider(id string) bool { return strings.HasPrefix(id, PluginProviderPrefix) }
+
 // Artifact is one thing that a plugin adds.
 type Artifact struct {
 	Kind    ArtifactKind `json:"kind" yaml:"kind"`
@@ -57,6 +61,12 @@ type Artifact struct {
 	Env []string `json:"env,omitempty" yaml:"env"`
 }
 
+// ProviderID is the id by which a project picks a provider artifact.
+func (a Artifact) ProviderID() string { return PluginProviderPrefix + a.Name }
+
+// Title is what a panel or provider is called.
+func (a Artifact) Title() string { return cmp.Or(a.Summary, a.Name) }
+
 // Effect says what installing the artifact lets happen.
 func (a Artifact) Effect() string {
 	switch a.Kind {
@@ -66,7 +76,7 @@ func (a Artifact) Effect() string {
 		return fmt.Sprintf("adds the panel %s, which shows %q in a frame with no session and no API", a.Name, a.File)
 	}
 	return fmt.Sprintf("adds the provider %s, which runs %q on this machine with the network, a clone and the ledger; variables passed to it: %s",
-		PluginProviderPrefix+a.Name, a.Run, listOrNone(a.Env))
+		a.ProviderID(), a.Run, listOrNone(a.Env))
 }
 
 // Manifest is what a plugin says of itself.
@@ -137,16 +147,15 @@ type Plugin struct {
 	CreatedAt   time.Time `json:"installed_at"`
 }
 
-// PluginPanel is a panel's page, which is stored so that the server can show it.
-type PluginPanel struct {
-	Name, Plugin, Page string
+// PluginFile is a file of an installed plugin.
+type PluginFile struct {
+	Plugin, Path string
+	Data         []byte
+	Executable   bool
 }
 
-// The workflows of plugins. PluginCommandWorkflow takes the id of a PluginCall.
-const (
-	PluginCommandWorkflow = "PluginCommand"
-	PrunePluginsWorkflow  = "PrunePlugins"
-)
+// PluginCommandWorkflow runs the PluginCall whose id it is given.
+const PluginCommandWorkflow = "PluginCommand"
 
 // PluginCall carries a chat command to the worker and its reply back, so that
 // neither enters a workflow's history.

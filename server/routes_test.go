@@ -36,6 +36,16 @@ var routes = map[string]row{
 	"GET /metrics":        {admits: readers, notPage: true},
 	"ANY /temporal/*path": {admits: admins},
 
+	"GET /console/plugins":                    {admits: admins},
+	"GET /panels/:name":                       {admits: readers, answers: 404},
+	"GET /panels/:name/frame":                 {admits: readers, answers: 404},
+	"GET /api/console/plugins":                {admits: admins},
+	"POST /api/console/plugins/:name/enable":  {admits: admins, answers: 404},
+	"POST /api/console/plugins/:name/disable": {admits: admins, answers: 404},
+	"DELETE /api/console/plugins/:name":       {admits: admins, answers: 404},
+	"GET /api/mcp":                            {admits: readers, answers: 405},
+	"POST /api/mcp":                           {admits: readers, body: `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"projects.list"}}`},
+
 	"GET /static/:build/*file":          {admits: anyone},
 	"GET /sign-in":                      {admits: anyone},
 	"GET /welcome":                      {admits: anyone},

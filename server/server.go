@@ -50,6 +50,8 @@ func (s *Server) Handler() *gin.Engine {
 	s.integrationRoutes(api)
 	s.chatRoutes(api)
 	s.needRoutes(api)
+	s.pluginRoutes(api)
+	s.mcpRoutes(api)
 	s.terminalRoutes(api)
 	s.pageRoutes(r)
 	r.Any("/temporal/*path", s.signedIn, s.requireAdmin, gin.WrapH(s.TemporalUI))

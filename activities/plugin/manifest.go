@@ -22,7 +22,6 @@ const (
 	maxManifest  = 16 << 10
 	maxArtifacts = 10
 	maxLine      = 200
-	maxPanel     = 1 << 20
 )
 
 var (
@@ -40,11 +39,10 @@ func (s source) manifest() (m models.Manifest, err error) {
 	if len(names) != 1 {
 		return m, fmt.Errorf("it must hold one plugin.yaml, and holds %d", len(names))
 	}
-	text, err := s.text(names[0], maxManifest)
-	if err != nil {
-		return m, err
+	if len(s[names[0]].data) > maxManifest {
+		return m, fmt.Errorf("%s is larger than %d KiB", names[0], maxManifest>>10)
 	}
-	if err = decode(text, &m); err == nil {
+	if err = decode(s[names[0]].data, &m); err == nil {
 		err = s.check(&m)
 	}
 	if err != nil {
@@ -53,8 +51,8 @@ func (s source) manifest() (m models.Manifest, err error) {
 	return m, nil
 }
 
-func decode(text string, m *models.Manifest) error {
-	documents := yaml.NewDecoder(strings.NewReader(text))
+func decode(text []byte, m *models.Manifest) error {
+	documents := yaml.NewDecoder(bytes.NewReader(text))
 	documents.KnownFields(true)
 	err := documents.Decode(m)
 	if mistakes, ok := errors.AsType[*yaml.TypeError](err); ok {
@@ -105,12 +103,12 @@ func (s source) checkArtifact(a *models.Artifact) error {
 	if a.Lane = models.Lanes[a.Kind]; a.Lane == "" {
 		return fmt.Errorf("kind must be command, panel or provider, not %.40q", a.Kind)
 	}
-	if err := errors.Join(checkName("name", &a.Name), checkLine("summary", &a.Summary), checkLine("text", &a.Text)); err != nil {
+	if err := errors.Join(checkName("name", &a.Name), checkLine("summary", &a.Summary)); err != nil {
 		return err
 	}
 	switch {
-	case a.Kind != models.ArtifactCommand && a.Text != "":
-		return errors.New("only a command has text")
+	case a.Text != "" && (a.Kind != models.ArtifactCommand || !validName.MatchString(strings.ToLower(a.Text))):
+		return errors.New("only a command has text, which is one word, such as QUESTION")
 	case a.Kind == models.ArtifactProvider:
 		return s.checkProvider(a)
 	case len(a.Run)+len(a.Env) > 0:
@@ -121,10 +119,7 @@ func (s source) checkArtifact(a *models.Artifact) error {
 	switch {
 	case !ok:
 		return fmt.Errorf("file must name a file in the folder, and there is no %.80q", a.File)
-	case a.Kind == models.ArtifactPanel:
-		_, err := s.text(a.File, maxPanel)
-		return err
-	case !bytes.HasPrefix(f.data, []byte("\x00asm")):
+	case a.Kind == models.ArtifactCommand && !bytes.HasPrefix(f.data, []byte("\x00asm")):
 		return fmt.Errorf("%q is not a WebAssembly module", a.File)
 	}
 	return nil

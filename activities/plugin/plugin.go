@@ -3,8 +3,6 @@ package plugin
 
 import (
 	"context"
-	"errors"
-	"os"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -38,22 +36,24 @@ func load(dir string) (src source, review models.PluginReview, err error) {
 	return src, review, nil
 }
 
-// Library is the installed plugins. The rows say which they are; Dir holds a
-// copy of each, as NAME/HASH, that is never changed.
+// Library is the installed plugins. The store holds their files, so every
+// machine has them and so does a backup.
 type Library struct {
-	Store    *store.Store
+	Store *store.Store
+	// Dir holds what this machine has made from the files: NAME/HASH for a
+	// provider to run from, and NAME/compiled for commands.
 	Dir      string
 	Scrubber *config.Scrubber
 
-	changing sync.Mutex // held while a copy may be without its row
+	installing, disk sync.Mutex
 }
 
 // Install copies the plugin in dir and enables it, in place of any of its name,
 // provided that its hash is the approved one. Otherwise it returns Conflict, as
 // it does for a missing dependency. A repeated call changes nothing.
 func (l *Library) Install(ctx context.Context, dir, approvedHash, approver string) (models.Plugin, error) {
-	l.changing.Lock()
-	defer l.changing.Unlock()
+	l.installing.Lock()
+	defer l.installing.Unlock()
 	installed, err := l.Store.Read(ctx).Plugins()
 	if err != nil {
 		return models.Plugin{}, err
@@ -69,72 +69,40 @@ func (l *Library) Install(ctx context.Context, dir, approvedHash, approver strin
 		return models.Plugin{}, models.Errorf(models.Conflict, "the plugin has changed since it was reviewed, so it was not installed; ask for a fresh review")
 	}
 	p := models.Plugin{Manifest: review.Manifest, Hash: review.Hash, Enabled: true, InstalledBy: approver, CreatedAt: models.Now()}
-	if err = installed.Admit(p.Manifest); err == nil {
-		err = l.copy(src, p)
+	if err := installed.Admit(p.Manifest); err != nil {
+		return p, err
 	}
-	if err == nil {
-		err = l.Store.Write(ctx, func(tx *store.Tx) error { return l.record(tx, src, p) })
+	var files []models.PluginFile
+	for name, f := range src {
+		if text := string(f.data); l.Scrubber.Redact(text) != text {
+			return p, models.Errorf(models.BadRequest, "%q holds one of bdx's secrets; take it out", name)
+		}
+		files = append(files, models.PluginFile{Plugin: p.Name, Path: name, Data: f.data, Executable: f.executable})
 	}
-	if err != nil {
-		return models.Plugin{}, err
+	if err := l.compile(ctx, src, p); err != nil {
+		return p, err
 	}
-	return p, nil
+	return p, l.Store.Write(ctx, func(tx *store.Tx) error { return record(tx, p, files) })
 }
 
-// copy makes the plugin's folder appear whole.
-func (l *Library) copy(src source, p models.Plugin) error {
-	final := l.folder(p)
-	if _, err := os.Stat(final); err == nil {
-		return nil
-	}
-	partial := final + ".partial"
-	if err := os.RemoveAll(partial); err != nil {
-		return err
-	}
-	if err := src.write(partial); err != nil {
-		return err
-	}
-	return errors.Join(os.Rename(partial, final), flush(filepath.Dir(final)), flush(l.Dir), flush(filepath.Dir(l.Dir)))
-}
-
-func (l *Library) record(tx *store.Tx, src source, p models.Plugin) error {
+func record(tx *store.Tx, p models.Plugin, files []models.PluginFile) error {
 	installed, err := tx.Plugins()
 	if err != nil {
 		return err
 	}
-	if err := installed.Admit(p.Manifest); err != nil { // a dependency may have gone during the copy
+	if err := installed.Admit(p.Manifest); err != nil { // a dependency may have gone by now
 		return err
 	}
-	var panels []models.PluginPanel
-	for _, a := range (models.Plugins{p}).Offered(models.ArtifactPanel) {
-		page, err := src.text(a.File, maxPanel)
-		if err != nil {
-			return err
-		}
-		panels = append(panels, models.PluginPanel{Name: a.Name, Plugin: p.Name, Page: l.Scrubber.Redact(page)})
-	}
-	if err := tx.SavePlugin(p, panels); err != nil {
+	if err := tx.SavePlugin(p, files); err != nil {
 		return err
 	}
 	return tx.Audit(models.AuditEntry{Actor: p.InstalledBy, Action: "plugin.install", Target: p.Name, Detail: p.Version + " " + p.Hash})
 }
 
-// Prune deletes the copies of plugins that are not installed. Earlier versions
-// of one that is are kept, as an agent may still be running from them.
-func (l *Library) Prune(ctx context.Context) error {
-	l.changing.Lock()
-	defer l.changing.Unlock()
+func (l *Library) offering(ctx context.Context, kind models.ArtifactKind, name string) (models.Plugin, models.Artifact, error) {
 	installed, err := l.Store.Read(ctx).Plugins()
 	if err != nil {
-		return err
+		return models.Plugin{}, models.Artifact{}, err
 	}
-	entries, _ := os.ReadDir(l.Dir) // there is none before the first install
-	for _, entry := range entries {
-		if _, gone := installed.Named(entry.Name()); gone != nil {
-			err = errors.Join(err, os.RemoveAll(filepath.Join(l.Dir, entry.Name())))
-		}
-	}
-	return err
+	return installed.Offering(kind, name)
 }
-
-func (l *Library) folder(p models.Plugin) string { return filepath.Join(l.Dir, p.Name, p.Hash) }

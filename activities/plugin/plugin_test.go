@@ -14,6 +14,7 @@ import (
 
 	"bdx/activities/plugin"
 	"bdx/config"
+	"bdx/e2e/pgtest"
 	"bdx/models"
 	"bdx/models/store/storetest"
 )
@@ -30,6 +31,8 @@ artifacts:
     name: clock
     run: [sh, ./agent.sh]
 `
+
+func TestMain(m *testing.M) { pgtest.Main(m) }
 
 func folder(t *testing.T, manifest string) string {
 	dir := t.TempDir()
@@ -137,12 +140,15 @@ func TestAnyChangeAfterTheReviewFailsTheInstall(t *testing.T) {
 		_, err := l.Install(t.Context(), folder(t, string(changed)), hash, "ann")
 		require.Contains(t, []models.Code{models.BadRequest, models.Conflict}, models.CodeOf(err), "%q", changed)
 	}
-	require.NoDirExists(t, l.Dir)
+	installed, err := l.Store.Read(t.Context()).Plugins()
+	require.NoError(t, err)
+	require.Empty(t, installed)
 }
 
 func TestAnInstallIsACopyAndCanBeRepeated(t *testing.T) {
 	l, dir := library(t), folder(t, manifest)
 	require.NoError(t, os.Symlink("ui/clock.html", filepath.Join(dir, "alias.html")))
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "empty"), nil, 0o700))
 	hash := inspect(t, dir).Hash
 	_, err := l.Install(t.Context(), dir, hash, "ann")
 	require.NoError(t, err)
@@ -151,10 +157,17 @@ func TestAnInstallIsACopyAndCanBeRepeated(t *testing.T) {
 	again, err := l.Install(t.Context(), dir, hash, "bob")
 	require.NoError(t, err)
 	require.Equal(t, "ann", again.InstalledBy)
-	require.Equal(t, hash, inspect(t, filepath.Join(l.Dir, "clock", hash)).Hash)
-	panel, err := l.Store.Read(t.Context()).PluginPanel("clock")
+	agent, copied, err := l.Agent(t.Context(), "plugin:clock")
 	require.NoError(t, err)
-	require.Equal(t, "<p>noon", panel.Page)
+	require.Equal(t, []string{"sh", filepath.Join(copied, "agent.sh")}, agent.Command)
+	require.Equal(t, hash, inspect(t, copied).Hash)
+}
+
+func TestAPluginThatHoldsASecretIsNotStored(t *testing.T) {
+	l, dir := library(t), folder(t, manifest+"# a-held-secret")
+	l.Scrubber.Add("a-held-secret")
+	_, err := l.Install(t.Context(), dir, inspect(t, dir).Hash, "ann")
+	require.ErrorContains(t, err, `"plugin.yaml" holds one of bdx's secrets`)
 }
 
 func TestDependenciesAndClashes(t *testing.T) {
@@ -170,6 +183,5 @@ func TestDependenciesAndClashes(t *testing.T) {
 	require.NoError(t, install("top", "top", "base"))
 	require.ErrorContains(t, install("base", "base", "top"), "circle")
 	require.NoError(t, install("base", "renamed", ""))
-	_, err := l.Store.Read(t.Context()).PluginPanel("base")
-	require.Equal(t, models.NotFound, models.CodeOf(err), "a new version replaces the old one's panels")
+	require.NoError(t, install("other", "base", ""), "a new version gives up the old one's panel")
 }

@@ -12,9 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"syscall"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"unicode/utf8"
 )
 
 // The limits on a plugin's folder.
@@ -50,6 +48,9 @@ func readSource(dir string) (source, error) {
 		}
 		if entries++; entries > maxEntries {
 			return fmt.Errorf("it holds more than %d files and folders", maxEntries)
+		}
+		if !utf8.ValidString(name) {
+			return fmt.Errorf("the name %q is not UTF-8", name)
 		}
 		if entry.IsDir() {
 			return nil
@@ -90,15 +91,6 @@ func (s source) hash() string {
 		fmt.Fprintf(sum, "%q %t %x\n", name, s[name].executable, sha256.Sum256(s[name].data))
 	}
 	return hex.EncodeToString(sum.Sum(nil))
-}
-
-// text returns a file of at most limit bytes, without any byte order mark.
-func (s source) text(name string, limit int) (string, error) {
-	if len(s[name].data) > limit {
-		return "", fmt.Errorf("%q is larger than %d KiB", name, limit>>10)
-	}
-	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), s[name].data)
-	return string(text), err
 }
 
 // write makes read-only copies of the files under dir, and waits for the disk.

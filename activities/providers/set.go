@@ -9,6 +9,9 @@ import (
 
 // Set is the configured providers, the default first.
 type Set struct {
+	// Plugin, if set, finds the providers that plugins add, which Infos leaves out.
+	Plugin func(id string) (Provider, bool)
+
 	infos  []models.ProviderInfo
 	active map[string]Provider
 }
@@ -30,6 +33,9 @@ func (s *Set) AddInactive(why *InactiveError) {
 
 // Get returns the active provider with the given id.
 func (s *Set) Get(id string) (Provider, bool) {
+	if s.Plugin != nil && models.IsPluginProvider(id) {
+		return s.Plugin(id)
+	}
 	p, ok := s.active[id]
 	return p, ok
 }

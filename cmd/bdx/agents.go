@@ -33,18 +33,31 @@ func (a *app) openLocal(ctx context.Context) ([]string, error) {
 		return ids, nil
 	}
 
-	if a.local, err = local.Open(a.cfg, a.log); err != nil {
+	if a.local, err = a.openHost(ctx); err != nil {
 		return nil, err
 	}
 	a.onShutdown = append(a.onShutdown, a.local.Close)
-	err = a.local.Sweep(ctx, func(id string) bool {
-		m, err := a.store.Read(ctx).Mission(id)
-		return err != nil || !m.Status.Final() // one that this store lacks may be a runner's
-	})
 	for _, p := range linked {
 		a.local.Warm(git.Source{Project: p.ID, Dir: p.Dir})
 	}
-	return ids, err
+	return ids, nil
+}
+
+// openHost opens what local agents share, and clears away what earlier runs left.
+func (a *app) openHost(ctx context.Context) (*local.Host, error) {
+	host, err := local.Open(a.cfg, a.log)
+	if err != nil {
+		return nil, err
+	}
+	err = host.Sweep(ctx, func(id string) bool {
+		m, err := a.store.Read(ctx).Mission(id)
+		return err != nil || !m.Status.Final() // one that this store lacks may be a runner's
+	})
+	if err != nil {
+		host.Close()
+		return nil, err
+	}
+	return host, nil
 }
 
 func loginCommand() *cobra.Command {

@@ -81,6 +81,7 @@ func (a *app) serve(ctx context.Context) error {
 		a.wireTerminals,
 		a.wireAlerts,
 		a.wireInbound,
+		a.wirePlugins,
 		a.wirePullRequests,
 		a.wireMirror,
 	); err != nil {

@@ -29,7 +29,7 @@ func (a *app) wireInbound(context.Context) error {
 	}
 	a.commands.InboundStatus = a.inbound.Status
 	a.services = append(a.services, func(ctx context.Context) error {
-		a.inbound.Run(ctx, a.vault.Changed)
+		a.inbound.Run(ctx, func() <-chan struct{} { return a.inboundChanges(ctx) })
 		a.chat.Wait()
 		return nil
 	})

@@ -35,6 +35,7 @@ var scenarios = map[string]scenario{
 	"pages":      pages,
 	"alert":      alertLatency,
 	"recovery":   recovery,
+	"mcp":        mcpLatency,
 	"chat":       chatLatency,
 
 	"local-launch": localLaunch,

@@ -32,11 +32,11 @@ type Contender struct {
 	CreatedAt time.Time
 }
 
-// Contenders returns, oldest first, the missions of the given providers that
-// have an agent or wait for capacity.
+// Contenders returns, oldest first, the missions of the given providers, and of
+// plugins', that have an agent or wait for capacity.
 func (r Reader) Contenders(providers []string) ([]Contender, error) {
 	return find[Contender](r.db.Model(&models.Mission{}).
-		Where("provider IN ? AND "+isLive+" AND (status <> 'queued' OR attention = 'capacity')", providers).Order("created_at"))
+		Where("(provider IN ? OR provider LIKE ?) AND "+isLive+" AND (status <> 'queued' OR attention = 'capacity')", providers, models.PluginProviderPrefix+"%").Order("created_at"))
 }
 
 // IssueWrappingUp reports whether an ended mission may still be about to

@@ -35,7 +35,7 @@ func (tx *Tx) place(m *models.Mission) error {
 	}
 	machines = slices.DeleteFunc(machines, func(on models.Machine) bool {
 		p, _ := on.Offer(m.Provider)
-		return !p.Local || on.State == models.MachineGivenUp
+		return !p.Local && !models.IsPluginProvider(m.Provider) || on.State == models.MachineGivenUp
 	})
 	if len(machines) == 0 {
 		return nil

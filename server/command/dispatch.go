@@ -143,7 +143,11 @@ func (s *Service) providerFor(policy models.Policy) (models.ProviderInfo, error)
 
 // provider returns the active provider with the given id, or Forbidden.
 func (s *Service) provider(id string) (models.ProviderInfo, error) {
-	for _, p := range s.Providers {
+	offered := s.Providers
+	if models.IsPluginProvider(id) {
+		offered = s.providers()
+	}
+	for _, p := range offered {
 		switch {
 		case p.ID != id:
 		case p.Active():

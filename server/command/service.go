@@ -32,6 +32,8 @@ type Service struct {
 	Workflows Workflows
 	// Providers are the configured providers, the default first.
 	Providers []models.ProviderInfo
+	// PluginProviders, if set, returns those that enabled plugins add.
+	PluginProviders func() []models.ProviderInfo
 	// LiveEvents, if set, has the latest word on that ability of a provider.
 	LiveEvents func(providerID string) bool
 	Maps       models.ConfiguredMaps

@@ -23,7 +23,7 @@ func (s *Service) Status(ctx context.Context, by models.Caller) (api.Status, err
 	d := api.DispatchStatus{
 		Armed:         armed,
 		KeyConfigured: slices.ContainsFunc(s.Providers, models.ProviderInfo.Active),
-		Providers:     append([]models.ProviderInfo{}, s.Providers...),
+		Providers:     s.providers(),
 	}
 	d.Enabled = d.Armed && d.KeyConfigured
 	d.ViewerCanLaunch = d.Enabled && by.Role >= models.RoleMember

@@ -19,7 +19,8 @@ func (s *Service) Cancel(ctx context.Context, by models.Caller, missionID string
 	}
 	var requested bool
 	m, err := s.Store.UpdateMission(ctx, missionID, func(tx *store.Tx, m *models.Mission) error {
-		if m.Status != models.Queued { // which has no agent to stop
+		// A queued mission has no agent to stop, and a plugin's can be stopped even once it is disabled.
+		if m.Status != models.Queued && !models.IsPluginProvider(m.Provider) {
 			provider, err := s.provider(m.Provider)
 			if err != nil {
 				return err

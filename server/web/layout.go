@@ -31,6 +31,7 @@ type link struct{ Label, Path string }
 var consoleTabs = []link{
 	{"Overview", "/console"},
 	{"Integrations", models.IntegrationsPage},
+	{"Plugins", "/console/plugins"},
 	{"People", "/console/users"},
 	{"Tokens", "/console/tokens"},
 	{"Audit log", "/console/audit"},
@@ -49,6 +50,7 @@ type layoutView struct {
 	Projects    []api.Project
 	Status      api.Status
 	Needs       api.Needs
+	Panels      []models.Artifact
 	ConsoleTabs []link
 }
 
@@ -91,6 +93,9 @@ func (s *Site) layout(c *gin.Context, f *frame, content template.HTML) (l layout
 	}
 	l.Projects = projects.Projects
 	if l.Status, err = s.Commands.Status(ctx, l.Caller); err != nil {
+		return l, err
+	}
+	if l.Panels, err = s.Commands.PluginPanels(ctx, l.Caller); err != nil {
 		return l, err
 	}
 	l.Needs, err = s.Commands.Needs(ctx, l.Caller, api.Page{Limit: 1})

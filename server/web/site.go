@@ -29,5 +29,6 @@ func (s *Site) Mount(public, signedIn gin.IRouter) {
 	s.projectRoutes(signedIn)
 	s.missionRoutes(signedIn)
 	s.consoleRoutes(signedIn)
+	s.pluginRoutes(signedIn)
 	s.terminalRoutes(signedIn)
 }

@@ -66,7 +66,12 @@ func (h *Host) acp(project config.Project, prompt, session string) (command, err
 	if len(a.Command) == 0 {
 		return command{}, fmt.Errorf("there is no ACP agent %q; set acp.agent to one of %v, or to one that acp.agents defines", name, presetOrder)
 	}
-	request := bridge.Request{Prompt: prompt, Session: session, Model: project.ACP.Model}
+	return h.bridged(a, project.ACP, prompt, session)
+}
+
+// bridged returns the command that runs an ACP agent behind the bridge.
+func (h *Host) bridged(a preset, options config.ACPOptions, prompt, session string) (command, error) {
+	request := bridge.Request{Prompt: prompt, Session: session, Model: options.Model}
 	var model []string
 	if a.ModelFlag != "" {
 		model, request.Model = option(a.ModelFlag, request.Model), ""
@@ -74,7 +79,7 @@ func (h *Host) acp(project config.Project, prompt, session string) (command, err
 	self, err := os.Executable()
 	c := command{
 		program: a.Command[0],
-		argv:    slices.Concat([]string{self, bridge.Command}, a.Command, model, project.ACP.Args),
+		argv:    slices.Concat([]string{self, bridge.Command}, a.Command, model, options.Args),
 		env:     slices.Clone(a.fixedEnv),
 		files:   a.files,
 	}

@@ -49,6 +49,8 @@ type command struct {
 	env   []string
 	// program is the agent itself, which argv[0] need not be.
 	program string
+	// read lists further folders that it may read.
+	read []string
 	// signIn says where the agent's credential comes from; "" if it has none.
 	signIn string
 	// files are put in its HOME, and links lead from there to writable files.

@@ -125,7 +125,7 @@ func (h *Host) spec(job providers.Job, c command, clone *git.Clone) (process.Spe
 	if err != nil {
 		return process.Spec{}, err
 	}
-	grant := sandbox.Grant{Programs: slices.Compact([]string{c.argv[0], c.program, h.cfg.BdBin}), Read: access.Read, Write: access.Write}
+	grant := sandbox.Grant{Programs: slices.Compact([]string{c.argv[0], c.program, h.cfg.BdBin}), Read: slices.Concat(access.Read, c.read), Write: access.Write}
 	for _, target := range c.links {
 		grant.Write = append(grant.Write, target)
 	}

@@ -25,6 +25,7 @@ func Commands() []*cobra.Command {
 		issuesCommand(), readyCommand(), projectsCommand(),
 		signInCommand(), usersCommand(), tokensCommand(), linkCommand(), auditCommand(),
 		hostCommand(), statusCommand(), armCommand(), disarmCommand(), allowCommand(), mapCommand(), providerCommand(),
+		pluginsCommand(), mcpCommand(),
 	}
 }
 

@@ -11,10 +11,12 @@ CREATE TABLE plugins (
     created_at   TIMESTAMP NOT NULL
 );
 
-CREATE TABLE plugin_panels (
-    name   TEXT PRIMARY KEY,
-    plugin TEXT NOT NULL REFERENCES plugins (name) ON DELETE CASCADE,
-    page   TEXT NOT NULL
+CREATE TABLE plugin_files (
+    plugin     TEXT NOT NULL REFERENCES plugins (name) ON DELETE CASCADE,
+    path       TEXT NOT NULL,
+    data       BLOB NOT NULL,
+    executable BOOLEAN NOT NULL,
+    PRIMARY KEY (plugin, path)
 );
 
 -- A row lasts only while its chat command runs.
