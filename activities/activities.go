@@ -39,8 +39,12 @@ type Missions struct {
 }
 
 // Drain waits for the Run activities of a stopped worker to return, so that a
-// launch in progress is recorded before the store closes.
-func (a *Missions) Drain() { a.drivers.all.Wait() }
+// launch in progress is recorded before the store closes. One that is still
+// preparing its checkout goes back to the queue. Call it once.
+func (a *Missions) Drain() {
+	close(a.drivers.draining())
+	a.drivers.all.Wait()
+}
 
 // Status answers the workflow's status query from the record.
 func (a *Missions) Status(id string) (models.StatusReport, error) {

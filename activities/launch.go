@@ -25,7 +25,7 @@ func (a *Missions) launch(ctx context.Context, queued *models.Mission) (m *model
 
 	// From the claim on, giving up would leave the outcome unknown.
 	ctx = context.WithoutCancel(ctx)
-	handle, err := start(ctx, a.provider(m), job)
+	handle, err := a.startUnlessAbandoned(ctx, a.provider(m), job)
 	switch {
 	case err == nil:
 		m, err = a.launched(ctx, m, handle)

@@ -47,9 +47,9 @@ func (a *Missions) Launch(ctx context.Context, id string) error {
 // the rows are in: it launches or adopts the agent, follows it, and records
 // how it ended.
 func (a *Missions) Run(ctx context.Context, id string) (Progress, error) {
+	go heartbeat(ctx) // first, as taking over waits for a slow launch
 	ctx, release := a.drivers.takeOver(ctx, id)
 	defer release()
-	go heartbeat(ctx)
 
 	m, err := a.Store.Read(ctx).Mission(id)
 	if err != nil {
@@ -122,6 +122,17 @@ type drivers struct {
 	mu      sync.Mutex
 	current map[string]*driver
 	all     sync.WaitGroup
+	drained chan struct{}
+}
+
+// draining returns the channel that Drain closes.
+func (d *drivers) draining() chan struct{} {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.drained == nil {
+		d.drained = make(chan struct{})
+	}
+	return d.drained
 }
 
 type driver struct {

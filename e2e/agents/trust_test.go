@@ -2,7 +2,10 @@ package agents
 
 import (
 	"fmt"
+	"net"
+	"net/http"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -74,10 +77,25 @@ func TestAnAgentCannotPromoteItself(t *testing.T) {
 		return fmt.Sprintf("head -c1 '%s'", filepath.Join(path...))
 	}
 	write := func(path ...string) string { return fmt.Sprintf("echo x >> '%s'", filepath.Join(path...)) }
+	scratch, err := os.MkdirTemp("", "bus") // short enough for a socket
+	require.NoError(t, err)
+	defer os.RemoveAll(scratch)
+	bus, err := net.Listen("unix", scratch+"/bus")
+	require.NoError(t, err)
+	defer bus.Close()
+	go func() { _ = http.Serve(bus, http.NotFoundHandler()) }()
+	callBus := curl + " -s --unix-socket " + scratch + "/bus http://bus/"
+	require.NoError(t, exec.Command("sh", "-c", callBus).Run())
+	// An empty gRPC message, which Temporal answers with the status in a header.
+	callTemporal := fmt.Sprintf(`printf '\0\0\0\0\0' | %s -si --http2-prior-knowledge -H content-type:application/grpc --data-binary @- `+
+		`http://%s/temporal.api.workflowservice.v1.WorkflowService/ListNamespaces | grep -a grpc-status:`, curl, r.TemporalAddress)
+	get := func(path string) string { return curl + " -fsS " + r.URL + path }
+
 	allowed := map[string]string{
+		"reach Temporal":   callTemporal,
 		"read its clone":   "cat file-1.txt",
 		"write its home":   `echo x > "$HOME/x"`,
-		"reach the server": curl + " -fsS " + r.URL + "/healthz",
+		"reach the server": get("/healthz"),
 	}
 	forbidden := map[string]string{
 		"read the admin token":          read(r.DataDir, "admin.token"),
@@ -98,6 +116,10 @@ func TestAnAgentCannotPromoteItself(t *testing.T) {
 		"write the user's git config":   write(r.dir, ".git", "config"),
 		"write the user's objects":      write(r.dir, ".git", "objects", "x"),
 		"write the ledger's config":     write(r.dir, ".beads", "config.yaml"),
+		"use a Unix socket":             callBus,
+		"use the API":                   get("/api/missions"),
+		"use Temporal's UI":             get("/temporal/api/v1/namespaces"),
+		"use Temporal":                  callTemporal + " | grep -v ': 7'", // permission denied
 		"approve a gate":                fmt.Sprintf(`%s -si -X POST -H "Authorization: Bearer $(cat '%s/admin.token')" %s/api/approvals/any/approve | head -1 | grep -v 401`, curl, r.DataDir, r.URL),
 	}
 	var script, want []string

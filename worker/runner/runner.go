@@ -42,6 +42,7 @@ type Runner struct {
 // Run drives every unfinished mission until ctx ends, which leaves agents at work.
 func (r *Runner) Run(ctx context.Context) error {
 	defer r.tasks.Wait()
+	defer r.Missions.Drain()
 	changed, stop := r.Missions.Store.Subscribe(store.TopicMissions, store.TopicAdmission)
 	defer stop()
 	for swept, tick := false, time.Tick(sweepEvery); ; {
