@@ -32,14 +32,6 @@ func (s *Service) Terminals(ctx context.Context, by models.Caller, page api.Page
 	return api.Terminals{Terminals: rows, Total: total, Offset: w.Offset, Hosts: s.TerminalAccess.Hosts(), Enabled: s.OSExec}, err
 }
 
-// TerminalHosts lists the connected hosts.
-func (s *Service) TerminalHosts(by models.Caller) ([]models.TerminalHost, error) {
-	if err := by.Require(models.RoleAdmin); err != nil {
-		return nil, err
-	}
-	return s.TerminalAccess.Hosts(), nil
-}
-
 // Terminal returns a terminal or, if it has been respawned, the latest shell.
 func (s *Service) Terminal(ctx context.Context, by models.Caller, id string) (api.TerminalEnvelope, error) {
 	if err := by.Require(models.RoleAdmin); err != nil {
