@@ -94,15 +94,15 @@ func (d *DiscordApp) Env() []string {
 func (d *DiscordApp) Command(user, line string) Event {
 	name, rest, _ := strings.Cut(line, " ")
 	var subcommands []slashDefinition
-	d.sound(d.until("register its commands", func() bool {
+	i := -1
+	d.sound(d.until("register the command "+name, func() bool {
 		if d.command != nil {
 			subcommands = d.command.Options
 		}
-		return d.command != nil
+		i = slices.IndexFunc(subcommands, func(sub slashDefinition) bool { return sub.Name == name })
+		return i >= 0
 	}))
-	i := slices.IndexFunc(subcommands, func(sub slashDefinition) bool { return sub.Name == name })
 	if i < 0 {
-		d.sound(fmt.Errorf("the command %s is not registered", name))
 		return Event{}
 	}
 	var options []any
