@@ -13,6 +13,9 @@ import (
 // chooseRepository gives a mission its checkout, until an agent has it. A
 // *models.Error means that the mission cannot run at all.
 func (a *Missions) chooseRepository(r store.Reader, m *models.Mission) error {
+	if m.Operation == models.OpTask { // it keeps the repository that was approved
+		return nil
+	}
 	project, err := r.Project(m.ProjectID)
 	if err != nil || m.AgentID != "" {
 		return err

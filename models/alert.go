@@ -60,7 +60,7 @@ func (a Approval) Alert() Alert {
 	return Alert{
 		Key: a.ID, Kind: NeedsYou, Attention: AttentionApproval, ProjectID: a.ProjectID, MissionID: a.MissionID,
 		Actor: a.RequestedBy, Title: a.Title, Text: a.RequestedBy + " asks, and " + a.Reason + ".\n\n" + a.Detail,
-		Buttons: []Button{{"Approve", "approve " + a.ID}, {"Deny", "deny " + a.ID}},
+		Buttons: []Button{{"Approve", "approve " + a.ID}, {"Deny", "deny " + a.ID}}, Path: a.CallPath(),
 	}
 }
 

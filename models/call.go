@@ -1,8 +1,11 @@
 package models
 
 import (
+	"cmp"
 	"encoding/json"
+	"fmt"
 	"regexp"
+	"strings"
 	"time"
 )
 
@@ -21,6 +24,8 @@ type Call struct {
 	Input    json.RawMessage `json:"input" gorm:"serializer:json"`
 	PageID   string          `json:"page_id,omitempty"`
 	Owner    string          `json:"owner"`
+	// Machine is the one that took the call and carries it out, in a cluster.
+	Machine string `json:"machine,omitempty"`
 	// Key makes a repeated request, or a repeated step of a workflow, the same call.
 	Key string `json:"-" gorm:"column:idempotency_key"`
 
@@ -97,4 +102,56 @@ func (c Call) Current() Call {
 		return c.Children[n-1]
 	}
 	return c
+}
+
+// AtRest reports whether a run tree has ended, or waits for a person.
+func (c Call) AtRest() bool {
+	at := c.Current()
+	answered := at.Attention == AttentionApproval && at.Approval != nil && at.Approval.Standing() != Pending
+	return c.Status.Final() || at.WaitReason != "" && at.CancelledBy == "" && !answered
+}
+
+// ArgsOf returns the arguments of a call, or the part of them that T has.
+func ArgsOf[T any](c *Call) (args T) {
+	_ = json.Unmarshal(c.Input, &args) // NewCall encoded it
+	return args
+}
+
+// Topic says in one short line what the call is about.
+func (c Call) Topic() string {
+	args := ArgsOf[struct{ Title, Task, Path string }](&c)
+	line, _, _ := strings.Cut(cmp.Or(args.Title, args.Task, args.Path), "\n")
+	return fmt.Sprintf("%.120s", line)
+}
+
+// Title names the call to a person.
+func (c Call) Title() string { return string(c.Tool) + ": " + c.Topic() }
+
+// Ask returns the approval that a planned call needs.
+func (c Call) Ask(expiry time.Duration) *Approval {
+	reason := string(c.Tool) + " needs approval"
+	if c.Gate == AlwaysGated {
+		reason = string(c.Tool) + " always needs approval"
+	}
+	return &Approval{
+		ProjectID: c.Plan.ProjectID, Subject: c.ID, Title: c.Title(), Reason: reason, Detail: c.Plan.Detail,
+		RequestedBy: c.Owner, ExpiresAt: Now().Add(expiry),
+	}
+}
+
+// Alert returns the alert that tells how the call ended.
+func (c Call) Alert(kind AlertKind, text string) Alert {
+	a := Alert{Key: c.ID, Kind: kind, Actor: c.Owner, Title: c.Title(), Text: text, Path: c.Path()}
+	if c.Plan != nil {
+		a.ProjectID = c.Plan.ProjectID
+	}
+	return a
+}
+
+// CallPath is the address of the run tree that an approval is for, if any.
+func (a Approval) CallPath() string {
+	if !IsCallID(a.Subject) {
+		return ""
+	}
+	return Call{ID: a.Subject}.Path()
 }

@@ -12,10 +12,14 @@ const (
 	MaxPages    = 5000
 	MaxPageName = 200
 	MaxBullets  = 2000 // on a page; what a tool files is never refused
+	MaxSynced   = 1500 // past this, a page gains no more issues from its ledger
 	MaxDepth    = 12
 	MaxBullet   = 4000 // characters
 	maxPath     = 1024
 )
+
+// LedgerName is the author of the revisions that follow a ledger.
+const LedgerName = "the ledger"
 
 // CodePages starts the name of every page that holds a filed result.
 const CodePages = "code/"

@@ -29,7 +29,7 @@ func (p Policy) Permit(r Request) error {
 		if !p.Allow.File {
 			return Errorf(Forbidden, "File is not allowed for project %s", p.ProjectID)
 		}
-	case r.Operation == OpTackle || r.Intent == IntentElaborate || r.Intent == IntentClose:
+	case r.Operation == OpTackle || r.Operation == OpTask || r.Intent == IntentElaborate || r.Intent == IntentClose:
 		if !p.Allow.Tackle {
 			return Errorf(Forbidden, "Tackle is not allowed for project %s", p.ProjectID)
 		}

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strconv"
 	"strings"
 	"sync"
@@ -36,7 +37,10 @@ func (w *Workspace) run(ctx context.Context, stdin string, args ...string) ([]by
 	cmd := exec.CommandContext(ctx, w.cfg.BdBin, args...) //nolint:gosec // the configured program, and no shell
 	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stderr = w.dir, env, strings.NewReader(stdin), &stderr
 	cmd.WaitDelay = time.Second // a server that bd starts may keep the pipes open
+	cmd.SysProcAttr = diesWithUs
+	runtime.LockOSThread()
 	out, err := cmd.Output()
+	runtime.UnlockOSThread()
 	switch {
 	case err == nil || errors.Is(err, exec.ErrWaitDelay):
 		return out, nil

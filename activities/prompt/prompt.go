@@ -40,6 +40,9 @@ func (in input) Quote(name, text string) string {
 
 // For returns the prompt of a mission's first run.
 func For(m *models.Mission, project models.Project, issue models.Issue) (string, error) {
+	if m.Operation == models.OpTask {
+		return Task(m.Request.Notes), nil
+	}
 	var b strings.Builder
 	err := prompt.Execute(&b, input{Mission: m, Project: project, Issue: issue})
 	return b.String(), err
@@ -61,7 +64,7 @@ func Name(m *models.Mission) string {
 func Asked(m *models.Mission) string {
 	r := m.Request
 	switch {
-	case r.Operation == models.OpFile:
+	case r.Operation == models.OpFile, r.Operation == models.OpTask:
 		return strings.TrimSpace(r.Title + "\n\n" + r.Notes)
 	case r.Operation == models.OpComment:
 		return r.Text

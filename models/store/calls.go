@@ -9,10 +9,19 @@ import (
 // TopicCalls fires when a tool call is made or changes.
 const TopicCalls Topic = "calls"
 
+// TopicTaskMissions fires when the record of a call's mission changes.
+const TopicTaskMissions Topic = "task-missions"
+
 // Call returns a tool call, or NotFound.
 func (r Reader) Call(id string) (*models.Call, error) {
 	c, err := take[models.Call](r.db.Where("id = ?", id), "no tool call has the id %.40q", id)
 	return &c, err
+}
+
+// CallMachine returns the machine that carries a call out.
+func (r Reader) CallMachine(id string) (string, error) {
+	c, err := r.Call(id)
+	return c.Machine, err
 }
 
 // CallByKey returns the call that an idempotency key made, or nil.
@@ -70,6 +79,7 @@ func (r Reader) LiveCalls() ([]models.Call, error) {
 
 // CreateCall stores a new call.
 func (tx *Tx) CreateCall(c *models.Call) error {
+	c.Machine = tx.machine
 	tx.Notify(TopicCalls)
 	return tx.db.Create(c).Error
 }

@@ -34,9 +34,15 @@ type CallEnvelope struct {
 
 // CallQuery selects run trees.
 type CallQuery struct {
-	Page
-	// Of is the name or id of the page whose calls are wanted.
-	Of string `form:"page"`
+	Page   string `form:"page"` // its name or id
+	Limit  int    `form:"limit"`
+	Offset int    `form:"offset"`
+}
+
+// WaitQuery asks for a run tree only once it has ended or needs a person, or
+// after some seconds.
+type WaitQuery struct {
+	Wait bool `form:"wait"`
 }
 
 // Calls is a stretch of the run trees, newest first.

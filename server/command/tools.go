@@ -121,7 +121,7 @@ func (s *Service) AwaitCall(ctx context.Context, by models.Caller, id string) (m
 	defer stop()
 	for {
 		c, err := s.Call(context.WithoutCancel(ctx), by, id)
-		if err != nil || c.Status.Final() || c.Current().WaitReason != "" {
+		if err != nil || c.AtRest() {
 			return c, err
 		}
 		select {
@@ -134,10 +134,10 @@ func (s *Service) AwaitCall(ctx context.Context, by models.Caller, id string) (m
 
 // Calls returns a stretch of the run trees, newest first.
 func (s *Service) Calls(ctx context.Context, by models.Caller, q api.CallQuery) (list api.Calls, err error) {
-	w, err := pageWindow(q.Page, defaultCalls)
+	w, err := pageWindow(api.Page{Limit: q.Limit, Offset: q.Offset}, defaultCalls)
 	var page models.Page
-	if err = cmp.Or(by.Require(models.RoleAdmin), err); err == nil && q.Of != "" {
-		page, err = s.Store.Read(ctx).Page(q.Of)
+	if err = cmp.Or(by.Require(models.RoleAdmin), err); err == nil && q.Page != "" {
+		page, err = s.Store.Read(ctx).Page(q.Page)
 	}
 	if err == nil {
 		list.Offset = w.Offset
@@ -158,7 +158,19 @@ func (s *Service) CancelCall(ctx context.Context, by models.Caller, id string) (
 			}
 		}
 		tree, err = tx.CallTree(id)
-		return cmp.Or(err, s.audit(tx, by, "tool.cancel", id, string(tree.Tool)))
+		return cmp.Or(err, stopAgent(tx, tree.Current(), by), s.audit(tx, by, "tool.cancel", id, string(tree.Tool)))
 	})
 	return tree, err
+}
+
+// stopAgent asks for a call's terminal or mission to end. The call then follows.
+func stopAgent(tx *store.Tx, c models.Call, by models.Caller) (err error) {
+	switch {
+	case c.Status.Final():
+	case c.Result.TerminalID != "":
+		err = tx.KillTerminal(c.Result.TerminalID, by.Name)
+	case c.Result.MissionID != "":
+		_, err = tx.UpdateMission(c.Result.MissionID, func(_ *store.Tx, m *models.Mission) error { m.RequestCancel(by.Name); return nil })
+	}
+	return err
 }

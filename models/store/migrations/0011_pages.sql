@@ -49,6 +49,7 @@ CREATE TABLE calls (
     tool            TEXT NOT NULL,
     page_id         TEXT NOT NULL,
     owner           TEXT NOT NULL,
+    machine         TEXT NOT NULL,
     idempotency_key TEXT NOT NULL UNIQUE,
     gate            TEXT NOT NULL,
     approved_by     TEXT NOT NULL,
