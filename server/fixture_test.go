@@ -119,6 +119,10 @@ func newFixture(t *testing.T, team *accesstest.Team, access *auth.Access) *fixtu
 	approval := models.Approval{Subject: "a thing", ExpiresAt: models.Now().Add(time.Hour)}
 	s.write(func(tx *store.Tx) error { return tx.AskApproval(&approval) })
 	s.write(func(tx *store.Tx) error { return tx.SaveDiff(models.Diff{MissionID: mission.ID}) })
+	page, err := s.Commands.CreatePage(t.Context(), models.Owner, api.PageInput{Name: "notes"})
+	require.NoError(t, err)
+	call, _, err := s.Commands.CallTool(t.Context(), models.Owner, api.CallRequest{Tool: models.ToolResultFile, Input: []byte(`{"page":"notes","title":"A"}`)})
+	require.NoError(t, err)
 	link, err := s.Commands.Invite(t.Context(), models.Owner, "member")
 	require.NoError(t, err)
 
@@ -144,6 +148,7 @@ func newFixture(t *testing.T, team *accesstest.Team, access *auth.Access) *fixtu
 	return &fixture{
 		site: s,
 		values: map[string]string{
+			"pageId": page.ID, "callId": call.ID, "page": page.Name,
 			"id": "app", "issueId": "app-1", "requestId": mission.ID, "approvalId": approval.ID, "name": "spare",
 			"terminalId": shell.Terminal.ID,
 			"sessionId":  spareSession, "linkId": link.ID, "link": linkSecret(link), "password": password, "file": "icon.svg",

@@ -50,6 +50,8 @@ func (s *Server) Handler() *gin.Engine {
 	s.integrationRoutes(api)
 	s.chatRoutes(api)
 	s.needRoutes(api)
+	s.outlineRoutes(api)
+	s.toolRoutes(api)
 	s.pluginRoutes(api)
 	s.mcpRoutes(api)
 	s.terminalRoutes(api)

@@ -84,6 +84,7 @@ func (a *app) serve(ctx context.Context) error {
 		a.wirePlugins,
 		a.wirePullRequests,
 		a.wireMirror,
+		a.wireTools,
 	); err != nil {
 		return err
 	}

@@ -25,6 +25,9 @@ func (s *Service) Retry(ctx context.Context, by models.Caller, missionID, key st
 	if err != nil {
 		return models.Record{}, false, err
 	}
+	if old.Operation == models.OpTask {
+		return models.Record{}, false, models.Errorf(models.Conflict, "a tool call made this mission, and was approved once; call %s again", models.ToolDevinRun)
+	}
 	req := old.Request
 	req.IdempotencyKey = cmp.Or(key, "retry:"+old.ID)
 	return s.dispatch(ctx, by, old.ProjectID, req, old.ID)

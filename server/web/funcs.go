@@ -37,6 +37,7 @@ var funcs = template.FuncMap{
 	"outcomeMark": func(status string) mark { return statusMarks[models.Status(status)] },
 	"operation":   operation,
 	"forAdmin":    forAdmin,
+	"viewOfCall":  viewOfCall,
 	"missionAPI":  missionAPI,
 }
 

@@ -29,6 +29,8 @@ func (s *Site) Mount(public, signedIn gin.IRouter) {
 	s.projectRoutes(signedIn)
 	s.missionRoutes(signedIn)
 	s.consoleRoutes(signedIn)
+	s.outlineRoutes(signedIn)
+	s.callRoutes(signedIn)
 	s.pluginRoutes(signedIn)
 	s.terminalRoutes(signedIn)
 }

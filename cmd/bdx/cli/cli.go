@@ -22,6 +22,7 @@ func Commands() []*cobra.Command {
 		listCommand(), showCommand(), logsCommand(),
 		replyCommand(), cancelCommand(), retryCommand(),
 		approvalsCommand(), decideCommand("approve", "Let what waits for approval run"), decideCommand("deny", "Refuse what waits for approval"),
+		pagesCommand(), toolsCommand(), callCommand(), callsCommand(),
 		issuesCommand(), readyCommand(), projectsCommand(),
 		signInCommand(), usersCommand(), tokensCommand(), linkCommand(), auditCommand(),
 		hostCommand(), statusCommand(), armCommand(), disarmCommand(), allowCommand(), mapCommand(), providerCommand(),

@@ -35,6 +35,20 @@ function valueOf(field) {
 }
 
 /**
+ * A field named "fs.path" is the member path of the object fs.
+ * @param {HTMLFormElement} form
+ * @returns {Record<string, unknown>}
+ */
+function bodyOf(form) {
+  const body = {};
+  for (const field of fields(form)) {
+    const [value, path] = [valueOf(field), field.name.split(".")];
+    if (value !== undefined) path.slice(0, -1).reduce((inner, name) => (inner[name] ??= {}), Object(body))[path[path.length - 1]] = value;
+  }
+  return body;
+}
+
+/**
  * @param {HTMLFormElement} form
  * @param {string} request
  */
@@ -48,7 +62,8 @@ function keyFor(form, request) {
 }
 
 /**
- * Calls the JSON API, and throws an Error whose message is fit to show.
+ * Calls the JSON API, and throws an Error whose message is fit to show. It has
+ * a cause only if no answer came.
  * @param {string} route such as "POST /api/approvals/ap_1/deny"
  * @param {object} body
  * @returns {Promise<unknown>}
@@ -59,8 +74,8 @@ export async function call(route, body) {
     method,
     headers: { "content-type": "application/json", "x-bdx-request": "1" },
     body: method === "DELETE" ? undefined : JSON.stringify(body),
-  }).catch(() => {
-    throw new Error("bdx cannot be reached. Try again when it is back.");
+  }).catch((cause) => {
+    throw new Error("bdx cannot be reached. Try again when it is back.", { cause });
   });
   const answer = await response.json().catch(() => ({}));
   if (!response.ok) throw new Error(answer.error?.message ?? `bdx answered ${response.status}.`);
@@ -108,7 +123,7 @@ on("submit", "form[data-api]", async (element, event) => {
   const form = /** @type {HTMLFormElement} */ (element);
   if ((form.ariaBusy && !("auto" in form.dataset)) || (form.dataset.confirm && !confirm(form.dataset.confirm))) return;
   const route = form.dataset.api ?? "";
-  const body = Object.fromEntries(fields(form).map((field) => [field.name, valueOf(field)]).filter(([, value]) => value !== undefined));
+  const body = bodyOf(form);
   if ("once" in form.dataset) body.idempotency_key = keyFor(form, route + JSON.stringify(body));
   const errorLine = one(".form-error", form);
   errorLine?.replaceChildren();
