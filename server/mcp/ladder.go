@@ -22,6 +22,9 @@ type onCall struct {
 
 func ladderTools() []tool {
 	tools := []tool{
+		read("pages.list", "List the pages, on which the code tools act.", func(c call, _ struct{}) (api.Pages, error) {
+			return c.Pages(c.ctx, c.by, api.PageQuery{})
+		}),
 		read("calls.show", "Get a call of a code or plugin tool as a run tree, once it has ended or waits for a person.", func(c call, in onCall) (api.CallEnvelope, error) {
 			return c.await(in.ID)
 		}),
