@@ -84,7 +84,7 @@ func TestManifestsAsPeopleSaveThem(t *testing.T) {
 
 func TestBadManifestsNameTheCause(t *testing.T) {
 	for _, c := range [][3]string{
-		{"version:", "verison:", `line 2: there is no key "verison"`},
+		{"version:", "release:", `line 2: there is no key "release"`},
 		{"name: clock", "name: ../up", "name must be a letter"},
 		{"1.10", "", "version must look like 1.0.0"},
 		{"issues.list", "plugins.install", `no capability "plugins.install"`},
