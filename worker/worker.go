@@ -37,7 +37,11 @@ type Worker struct {
 
 // New returns a worker with the mission workflow registered.
 func New(c client.Client, waker *Waker, missions *activities.Missions, log *slog.Logger) *Worker {
-	w := sdk.New(c, models.TaskQueue, sdk.Options{MaxConcurrentActivityExecutionSize: maxActivities})
+	w := sdk.New(c, models.TaskQueue, sdk.Options{
+		MaxConcurrentActivityExecutionSize: maxActivities,
+		// Otherwise any method named Run or Cancel would, once registered, take the calls meant for a mission's.
+		DisableRegistrationAliasing: true,
+	})
 	w.RegisterWorkflowWithOptions(
 		workflows.Mission{Activities: missions, Heartbeat: heartbeat}.Run,
 		workflow.RegisterOptions{Name: models.MissionWorkflow},
