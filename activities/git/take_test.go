@@ -1,9 +1,12 @@
 package git
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -172,6 +175,30 @@ func TestParallelMissionsKeepApart(t *testing.T) {
 	}
 	require.NoError(t, missions.Wait())
 	require.Equal(t, "1234", r.user(`git show bdx/1:a bdx/2:a bdx/3:a bdx/4:a`))
+}
+
+func TestATakeGivesUpWaitingForAnothersFetch(t *testing.T) {
+	r, fetching := newRig(t, ""), make(chan struct{}, 1)
+	remote := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, req *http.Request) {
+		fetching <- struct{}{}
+		<-req.Context().Done()
+	}))
+	defer remote.Close()
+	take := func(mission string) (giveUp func()) {
+		ctx, cancel := context.WithCancel(t.Context())
+		failed := make(chan error)
+		go func() {
+			_, err := r.Take(ctx, Source{Project: "shop", Remote: &models.Repository{URL: remote.URL}}, mission, "x-1")
+			failed <- err
+		}()
+		return func() {
+			cancel()
+			require.Error(t, <-failed)
+		}
+	}
+	defer take("m1")()
+	<-fetching
+	take("m2")()
 }
 
 func TestBaseSurvivesGarbageCollection(t *testing.T) {

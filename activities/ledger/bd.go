@@ -96,24 +96,29 @@ type commentKey struct{ dir, id string }
 
 func (bdSource) Kind() models.LedgerSource { return models.SourceBd }
 
-// Version is the content of Dolt's manifests, which only a write changes. That
-// is no promise of Dolt's, so the version also changes with the clock.
-func (s bdSource) Version(context.Context) (string, error) {
-	var manifests string
+// Version is the content of Dolt's manifests, which only a write changes.
+func (s bdSource) Version(context.Context) (manifests string, _ error) {
 	for _, data := range []string{"embeddeddolt", "dolt"} {
 		databases, _ := os.ReadDir(filepath.Join(s.folder.beads, data))
 		for _, database := range databases {
 			manifests += s.folder.read(filepath.Join(data, database.Name(), ".dolt", "noms", "manifest"))
 		}
 	}
-	period := time.Minute
-	if manifests == "" || s.folder.served() {
-		period = 5 * time.Second
+	return manifests, nil
+}
+
+// rest says how long a read stands if the version does not change. Manifests
+// are no promise of Dolt's, and a server has none to show: it is read again as
+// soon as bd would then be idle for two thirds of the time.
+func (s bdSource) rest(ctx context.Context, took time.Duration) time.Duration {
+	if manifests, _ := s.Version(ctx); manifests != "" && !s.folder.served() {
+		return time.Minute
 	}
-	return fmt.Sprint(manifests, time.Now().Truncate(period).Unix()), nil
+	return max(2*took, 750*time.Millisecond)
 }
 
 func (s bdSource) Read(ctx context.Context) (*Snapshot, error) {
+	began := time.Now()
 	out, err := s.workspace.run(ctx, "", "export", "--all")
 	if err != nil {
 		return nil, err
@@ -122,6 +127,7 @@ func (s bdSource) Read(ctx context.Context) (*Snapshot, error) {
 	if err != nil {
 		return nil, fmt.Errorf("bd export: %w", err)
 	}
+	rest := s.rest(ctx, time.Since(began))
 	var bd struct{ Version string }
 	if err := s.workspace.query(ctx, &bd, "version"); err != nil {
 		return nil, err
@@ -132,7 +138,9 @@ func (s bdSource) Read(ctx context.Context) (*Snapshot, error) {
 			return nil, err
 		}
 	}
-	return g.snapshot(time.Now(), s.workspace.cfg.Scrubber), nil
+	snapshot := g.snapshot(time.Now(), s.workspace.cfg.Scrubber)
+	snapshot.expireBy(time.Now().Add(rest))
+	return snapshot, nil
 }
 
 func (s bdSource) addComments(ctx context.Context, r *record) error {

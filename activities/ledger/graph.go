@@ -60,8 +60,8 @@ func (g *graph) snapshot(now time.Time, scrubber *config.Scrubber) *Snapshot {
 		issue := r.issue(scrubber)
 		issue.Blocked = held[id] && g.hasBlocker(r, held)
 		issue.Ready = r.Status == models.IssueOpen && !held[id] && !r.Pinned && !slices.Contains(notWork, r.IssueType) && !g.deferred(r, now)
-		if due := issue.DeferUntil; due.After(now) && (snapshot.Expires.IsZero() || due.Before(snapshot.Expires)) {
-			snapshot.Expires = due
+		if due := issue.DeferUntil; due.After(now) {
+			snapshot.expireBy(due)
 		}
 		for _, ref := range issue.Dependencies {
 			dependents[ref.ID] = append(dependents[ref.ID], models.IssueRef{ID: issue.ID, DepType: ref.DepType})
@@ -74,6 +74,12 @@ func (g *graph) snapshot(now time.Time, scrubber *config.Scrubber) *Snapshot {
 		issue.DependentCount = len(issue.Dependents)
 	}
 	return snapshot
+}
+
+func (s *Snapshot) expireBy(t time.Time) {
+	if s.Expires.IsZero() || t.Before(s.Expires) {
+		s.Expires = t
+	}
 }
 
 // held returns the issues that wait on others, themselves or through a parent.

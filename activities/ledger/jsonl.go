@@ -37,7 +37,11 @@ func (s exportSource) Version(context.Context) (string, error) {
 		return "", err
 	}
 	// Until the clock has moved on, a further write could leave the same time.
-	recent := time.Since(info.ModTime()).Abs() < time.Second
+	tick := 20 * time.Millisecond
+	if info.ModTime().Nanosecond() == 0 { // a file system that counts in seconds
+		tick = 2 * time.Second
+	}
+	recent := time.Since(info.ModTime()).Abs() < tick
 	return fmt.Sprint(info.Size(), info.ModTime().UnixNano(), recent), nil
 }
 

@@ -23,8 +23,8 @@ type Snapshot struct {
 	// Problems describes the first of the ProblemCount faulty records.
 	Problems     []string
 	ProblemCount int
-	// Expires is when a deferred issue next falls due, which changes what is
-	// ready though the ledger stays the same. It is zero if none will.
+	// Expires is when to read again though the version is the same: a deferred
+	// issue falls due, or the version may have missed a change. Zero is never.
 	Expires time.Time
 }
 

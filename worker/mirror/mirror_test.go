@@ -21,14 +21,14 @@ import (
 	"bdx/worker/mirror"
 )
 
-func newMirror(t *testing.T, cfg config.Config) *mirror.Mirror {
+func newMirror(t testing.TB, cfg config.Config) *mirror.Mirror {
 	cfg.Scrubber = config.NewScrubber()
 	ledgers := ledger.New(&cfg)
 	t.Cleanup(ledgers.Close)
 	return &mirror.Mirror{Store: storetest.Open(t), Ledgers: ledgers, Log: slog.New(slog.DiscardHandler)}
 }
 
-func run(t *testing.T, m *mirror.Mirror) {
+func run(t testing.TB, m *mirror.Mirror) {
 	ctx, stop := context.WithCancel(t.Context())
 	done := make(chan error)
 	go func() { done <- m.Run(ctx) }()
@@ -39,18 +39,18 @@ func run(t *testing.T, m *mirror.Mirror) {
 	eventually(t, m.Loaded)
 }
 
-func eventually(t *testing.T, condition func() bool) {
+func eventually(t testing.TB, condition func() bool) {
 	t.Helper()
 	require.Eventually(t, condition, time.Minute, 10*time.Millisecond)
 }
 
-func state(t *testing.T, m *mirror.Mirror, id string) models.LedgerState {
+func state(t testing.TB, m *mirror.Mirror, id string) models.LedgerState {
 	p, err := m.Store.Read(t.Context()).Project(id)
 	assert.NoError(t, err)
 	return p.Ledger
 }
 
-func mkdir(t *testing.T, parts ...string) string {
+func mkdir(t testing.TB, parts ...string) string {
 	dir := filepath.Join(parts...)
 	require.NoError(t, os.MkdirAll(dir, 0o700))
 	return dir
