@@ -25,9 +25,9 @@ func (r Reader) Expired(missionID string, before time.Time) (bool, error) {
 }
 
 // Prune deletes the sessions and sign-in links that have run out, the audit
-// entries from before audit, and the alerts and events from before history. An
-// expired mission keeps its record, its turns and its last event, so that its
-// stream still says how it ended.
+// entries from before audit, and the alerts, ended terminals and events from
+// before history. An expired mission keeps its record, its turns and its last
+// event, so that its stream still says how it ended.
 func (s *Store) Prune(ctx context.Context, history, audit time.Time) error {
 	var ids []string
 	err := s.Read(ctx).db.Model(&models.Mission{}).Where(isExpired, history).
@@ -46,6 +46,7 @@ func (s *Store) Prune(ctx context.Context, history, audit time.Time) error {
 	return s.Write(ctx, func(tx *Tx) error {
 		return errors.Join(
 			tx.PruneAlerts(history),
+			tx.db.Exec("DELETE FROM terminals WHERE ended_at < ?", history).Error,
 			tx.deleteExpired(&models.Session{}),
 			tx.deleteExpired(&models.SignInLink{}),
 			tx.db.Delete(&models.AuditEntry{}, "created_at < ?", audit).Error,

@@ -11,6 +11,9 @@ import (
 	"gorm.io/gorm"
 )
 
+// BeforeUpgrade ends the name of the copy that Open makes of an older database.
+const BeforeUpgrade = ".before-upgrade"
+
 // Snapshot copies the SQLite database at path, as it stands at one instant, to
 // the file named to. It neither migrates it nor holds up a server that has it open.
 func Snapshot(ctx context.Context, path, to string) error {
@@ -48,7 +51,7 @@ func backUpBeforeMigrating(db *gorm.DB, path string) error {
 	if !slices.ContainsFunc(files, func(f fs.DirEntry) bool { return !slices.Contains(applied, f.Name()) }) {
 		return err
 	}
-	if err := snapshot(db, path+".before-upgrade"); err != nil {
+	if err := snapshot(db, path+BeforeUpgrade); err != nil {
 		return fmt.Errorf("database %s was not upgraded, as it could not be backed up first: %w", path, err)
 	}
 	return nil

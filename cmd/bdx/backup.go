@@ -1,0 +1,89 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"bdx/config"
+	"bdx/models/store"
+	"bdx/models/store/backup"
+)
+
+func backupCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "backup FILE",
+		Short: "Archive the database and all else that cannot be rebuilt, even while serving",
+		Args:  cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			cfg, err := config.Load(cmd.Flags())
+			if err != nil {
+				return err
+			}
+			in := (&app{cfg: cfg}).installation()
+			if err := in.Write(cmd.Context(), args[0]); err != nil {
+				return err
+			}
+			fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s. It holds secrets, so keep it private.\n", args[0])
+			if in.Database == "" {
+				fmt.Fprintln(cmd.OutOrStdout(), "It does not hold the database: back that up with pg_dump, and run `bdx restore` after pg_restore.")
+			}
+			return nil
+		},
+	}
+}
+
+func restoreCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "restore [FILE]",
+		Short: "Put a backup back, disarmed and with its unfinished missions held for review",
+		Long: `Put a backup back, disarmed and with its unfinished missions held for review.
+
+Stop bdx first. Without FILE, it does the same to a database that was put back
+by other means, such as pg_restore.`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			cfg, err := config.Load(cmd.Flags())
+			if err != nil {
+				return err
+			}
+			a := &app{cfg: cfg, log: newLog(cfg), out: cmd.OutOrStdout()}
+			if len(args) > 0 {
+				err = a.restoreFiles(cmd.Context(), args[0])
+			}
+			if err == nil && (len(args) == 0 || a.installation().Database == "") {
+				err = a.markRestored(cmd.Context())
+			}
+			if err == nil {
+				fmt.Fprintln(a.out, "Restored, and disarmed. Start bdx, run `bdx arm`, and review what `bdx approvals` lists.")
+			}
+			return err
+		},
+	}
+}
+
+func (a *app) installation() backup.Installation {
+	return backup.Installation{DataDir: a.cfg.DataDir, SecretsDir: a.cfg.DataDir, Database: a.path("bdx.db")}
+}
+
+func (a *app) restoreFiles(ctx context.Context, file string) error {
+	unlock, err := config.LockDataDir(a.cfg.DataDir)
+	if err != nil {
+		return err
+	}
+	setAside, err := a.installation().Restore(ctx, file)
+	if setAside != "" {
+		fmt.Fprintf(a.out, "The database that was in use is now in %s.\n", setAside)
+	}
+	return errors.Join(err, unlock())
+}
+
+func (a *app) markRestored(ctx context.Context) error {
+	defer a.shutDown()
+	if err := a.openStore(ctx); err != nil {
+		return err
+	}
+	return a.store.Write(ctx, (*store.Tx).MarkRestored)
+}

@@ -1,0 +1,3 @@
+# Temporal's dynamic configuration.
+frontend.enableServerVersionCheck:
+  - value: false
