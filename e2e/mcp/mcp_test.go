@@ -105,7 +105,7 @@ func reads(t *testing.T, c client) {
 	require.Len(t, get[api.Issues](c, "issues.list", `{"limit":2}`).Issues, 2)
 	require.Equal(t, 3, get[api.Ready](c, "issues.ready", `{}`).Total)
 	require.Equal(t, "shop-2", get[api.IssueEnvelope](c, "issues.show", `{"issue_id":"shop-2"}`).Issue.ID)
-	require.Empty(t, get[api.Activity](c, "issues.activity", `{}`).Events, "an export has none")
+	require.Len(t, get[api.Activity](c, "issues.activity", `{"issue_id":"shop-3"}`).Events, 1)
 	require.Equal(t, 5, get[api.Missions](c, "dispatch.list", `{}`).Total)
 	require.Contains(t, get[api.MissionEnvelope](c, "dispatch.show", `{"id":"shop-2"}`).Mission.Actor, "dispatch-token")
 	require.Equal(t, "Seen it too", get[api.Turns](c, "dispatch.turns", `{"id":"shop-2"}`).Turns[0].Text)
