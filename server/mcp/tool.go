@@ -3,7 +3,9 @@ package mcp
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"log/slog"
+	"runtime/debug"
 	"slices"
 	"sync"
 
@@ -37,7 +39,15 @@ type call struct {
 var catalog = sync.OnceValue(func() []tool { return slices.Concat(catalogTools(), dispatchTools(), ladderTools()) })
 
 // Call calls a tool with a caller's rights. Its errors are safe to show.
-func (t Tools) Call(ctx context.Context, by models.Caller, name string, arguments json.RawMessage) (any, error) {
+func (t Tools) Call(ctx context.Context, by models.Caller, name string, arguments json.RawMessage) (out any, err error) {
+	defer func() {
+		if p := recover(); p != nil { // the SDK calls from a goroutine of its own, where this would end bdx
+			err = fmt.Errorf("panic: %v\n%s", p, debug.Stack())
+		}
+		if err != nil {
+			out, err = nil, t.Commands.Shown(ctx, err, t.Log.With("tool", name))
+		}
+	}()
 	i := slices.IndexFunc(catalog(), func(t tool) bool { return t.name == name })
 	if i < 0 {
 		return nil, models.Errorf(models.NotFound, "there is no tool %.60q", name)
@@ -45,11 +55,7 @@ func (t Tools) Call(ctx context.Context, by models.Caller, name string, argument
 	if len(arguments) == 0 {
 		arguments = json.RawMessage("{}")
 	}
-	out, err := catalog()[i].run(call{t.Commands, ctx, by}, arguments)
-	if err != nil {
-		return nil, t.Commands.Shown(ctx, err, t.Log.With("tool", name))
-	}
-	return out, nil
+	return catalog()[i].run(call{t.Commands, ctx, by}, arguments)
 }
 
 // action defines a tool whose arguments are the fields of In. Those without
