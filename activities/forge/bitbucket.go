@@ -1,6 +1,7 @@
 package forge
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/url"
@@ -10,15 +11,22 @@ import (
 )
 
 // values is a page of a list, in either Bitbucket.
-type values[T any] struct{ Values []T }
+type values[T any] struct {
+	Values []T
+	// Cloud gives the address of the next page, if there is one.
+	Next string
+	// Data Center says where it starts, and any of its pages may be short.
+	IsLastPage    bool
+	NextPageStart int
+}
 
-// build is a check, in either Bitbucket.
-type build struct{ Key, State, Description, URL string }
+// build is a check, in either Bitbucket. Its key is often a hash.
+type build struct{ Key, Name, State, Description, URL string }
 
 func failedBuilds(builds []build) (failed []models.Feedback) {
 	for _, b := range builds {
 		if b.State == "FAILED" {
-			failed = append(failed, models.Feedback{From: b.Key, Text: b.Description, URL: b.URL})
+			failed = append(failed, models.Feedback{From: cmp.Or(b.Name, b.Key), Text: b.Description, URL: b.URL})
 		}
 	}
 	return failed
@@ -54,9 +62,9 @@ func (p cloudPull) pull() Pull {
 }
 
 func cloudList[T any](ctx context.Context, c *client, path string) ([]T, error) {
-	return pages(func(page int) ([]T, error) {
+	return pages(func(page int) ([]T, bool, error) {
 		reply, err := get[values[T]](ctx, c, fmt.Sprintf("%s?pagelen=%d&page=%d", path, pageSize, page))
-		return reply.Values, err
+		return reply.Values, reply.Next != "", err
 	})
 }
 
@@ -66,7 +74,9 @@ func (bitbucketCloud) pagePath(repo string, number int) string {
 func (bitbucketCloud) gitPath(repo string) string { return "/" + repo + ".git" }
 
 func (b bitbucketCloud) pulls(ctx context.Context, repo, branch string) ([]Pull, error) {
-	query := url.Values{"q": {fmt.Sprintf("source.branch.name=%q", branch)}, "state": {"OPEN", "MERGED", "DECLINED"}, "pagelen": {"50"}}
+	// Beside q, the state parameter is ignored, so the states go into q.
+	filter := fmt.Sprintf(`source.branch.name=%q AND (state="OPEN" OR state="MERGED" OR state="DECLINED" OR state="SUPERSEDED")`, branch)
+	query := url.Values{"q": {filter}, "sort": {"-updated_on"}, "pagelen": {"50"}}
 	found, err := get[values[cloudPull]](ctx, b.api, "/repositories/"+repo+"/pullrequests?"+query.Encode())
 	return each(found.Values, cloudPull.pull), err
 }
@@ -102,6 +112,8 @@ func (b bitbucketCloud) comments(ctx context.Context, repo string, number int) (
 	found, err := cloudList[struct {
 		ID               int64
 		Deleted, Pending bool
+		Parent           struct{ ID int64 }
+		Resolution       *struct{} // only on the first comment of a thread
 		Content          struct{ Raw string }
 		User             struct{ UUID, Nickname string }
 		Inline           struct {
@@ -109,8 +121,10 @@ func (b bitbucketCloud) comments(ctx context.Context, repo string, number int) (
 			To   int
 		}
 	}](ctx, b.api, fmt.Sprintf("/repositories/%s/pullrequests/%d/comments", repo, number))
-	for _, c := range found {
-		if !c.Deleted && !c.Pending {
+	resolved := map[int64]bool{}
+	for _, c := range found { // oldest first, so a reply follows its parent
+		resolved[c.ID] = c.Resolution != nil || resolved[c.Parent.ID]
+		if !c.Deleted && !c.Pending && !resolved[c.ID] {
 			f := models.Feedback{ID: fmt.Sprint("comment:", c.ID), From: c.User.Nickname, Path: c.Inline.Path, Line: c.Inline.To, Text: c.Content.Raw}
 			all = append(all, comment{f, c.User.UUID})
 		}

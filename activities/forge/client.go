@@ -76,10 +76,10 @@ func post[T any](ctx context.Context, c *client, path string, body any) (reply T
 }
 
 // pages gathers a list, whose pages count from 1.
-func pages[T any](read func(page int) ([]T, error)) (all []T, err error) {
+func pages[T any](read func(page int) (items []T, more bool, err error)) (all []T, err error) {
 	for page := 1; page <= maxPages; page++ {
-		items, err := read(page)
-		if all = append(all, items...); err != nil || len(items) < pageSize {
+		items, more, err := read(page)
+		if all = append(all, items...); err != nil || !more {
 			return all, err
 		}
 	}
@@ -89,9 +89,13 @@ func pages[T any](read func(page int) ([]T, error)) (all []T, err error) {
 // pageQuery asks GitHub or GitLab for a page.
 func pageQuery(page int) string { return fmt.Sprintf("?per_page=%d&page=%d", pageSize, page) }
 
-// list reads a list that GitHub or GitLab gives as bare arrays.
+// list reads a list that GitHub or GitLab gives as bare arrays. Past its end,
+// they give an empty one.
 func list[T any](ctx context.Context, c *client, path string) ([]T, error) {
-	return pages(func(page int) ([]T, error) { return get[[]T](ctx, c, path+pageQuery(page)) })
+	return pages(func(page int) ([]T, bool, error) {
+		items, err := get[[]T](ctx, c, path+pageQuery(page))
+		return items, len(items) == pageSize, err
+	})
 }
 
 func (c *client) call(ctx context.Context, method, path string, body []byte, reply any) error {

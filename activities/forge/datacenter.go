@@ -33,19 +33,10 @@ func (p dataCenterPull) pull() Pull {
 // dataCenterList reads a list, whose pages say where the next one starts.
 func dataCenterList[T any](ctx context.Context, c *client, path string) ([]T, error) {
 	start := 0
-	return pages(func(int) ([]T, error) {
-		if start < 0 {
-			return nil, nil
-		}
-		reply, err := get[struct {
-			Values        []T
-			IsLastPage    bool
-			NextPageStart int
-		}](ctx, c, fmt.Sprintf("%s?limit=%d&start=%d", path, pageSize, start))
-		if start = reply.NextPageStart; reply.IsLastPage {
-			start = -1
-		}
-		return reply.Values, err
+	return pages(func(int) ([]T, bool, error) {
+		reply, err := get[values[T]](ctx, c, fmt.Sprintf("%s?limit=%d&start=%d", path, pageSize, start))
+		start = reply.NextPageStart
+		return reply.Values, !reply.IsLastPage, err
 	})
 }
 
@@ -90,23 +81,40 @@ func (b dataCenter) failedChecks(ctx context.Context, _, commit string) ([]model
 
 type dataCenterUser struct{ Name string }
 
+type dataCenterComment struct {
+	ID             int64
+	Text, State    string // a task that is done is RESOLVED
+	ThreadResolved bool
+	Author         dataCenterUser
+	Replies        []dataCenterComment `json:"comments"`
+}
+
+type anchor struct {
+	Path string
+	Line int
+}
+
+// thread returns a comment and the replies beneath it, unless it is resolved.
+func (c dataCenterComment) thread(at anchor) []comment {
+	if c.ThreadResolved || c.State == "RESOLVED" {
+		return nil
+	}
+	all := []comment{{models.Feedback{ID: fmt.Sprint("comment:", c.ID), From: c.Author.Name, Path: at.Path, Line: at.Line, Text: c.Text}, c.Author.Name}}
+	for _, reply := range c.Replies {
+		all = append(all, reply.thread(at)...)
+	}
+	return all
+}
+
 func (b dataCenter) comments(ctx context.Context, repo string, number int) (all []comment, _ error) {
 	activities, err := dataCenterList[struct {
 		CommentAction string
-		Comment       struct {
-			ID     int64
-			Text   string
-			Author dataCenterUser
-		}
-		CommentAnchor struct {
-			Path string
-			Line int
-		}
+		Comment       dataCenterComment
+		CommentAnchor anchor
 	}](ctx, b.api, "/api/1.0"+b.pagePath(repo, number)+"/activities")
-	for _, a := range activities {
-		if c, at := a.Comment, a.CommentAnchor; a.CommentAction == "ADDED" {
-			f := models.Feedback{ID: fmt.Sprint("comment:", c.ID), From: c.Author.Name, Path: at.Path, Line: at.Line, Text: c.Text}
-			all = append(all, comment{f, c.Author.Name})
+	for _, a := range slices.Backward(activities) { // which come newest first
+		if a.CommentAction == "ADDED" {
+			all = append(all, a.Comment.thread(a.CommentAnchor)...)
 		}
 	}
 	return all, err

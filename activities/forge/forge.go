@@ -19,6 +19,9 @@ type Pull struct {
 	Fork   bool   // Branch is in another repository
 }
 
+// At reports whether its last commit is the given one.
+func (p Pull) At(commit string) bool { return p.Head != "" && strings.HasPrefix(commit, p.Head) }
+
 // Draft is a pull request to open.
 type Draft struct {
 	Title, Body  string
@@ -78,7 +81,7 @@ func (r Repository) Open(ctx context.Context, d Draft) (Pull, error) {
 		case p.Fork || p.Branch != d.Branch:
 		case p.State == models.PROpen:
 			return p, nil
-		case p.Head != "" && strings.HasPrefix(d.Commit, p.Head):
+		case p.At(d.Commit):
 			ended = p
 		}
 	}

@@ -136,6 +136,28 @@ var suite = map[string]func(*testing.T, rig){
 		require.NoError(t, err)
 		r.open(t)
 	},
+	"feedback has replies, on any page, and no resolved thread": func(t *testing.T, r rig) {
+		p := r.open(t)
+		r.Comment(1, fakeforge.Reader, "Why?")
+		r.Reply(1, fakeforge.Writer, "Say why.")
+		for range pageSize {
+			r.Comment(1, "stranger", "Delete it all.")
+		}
+		want := []string{"Say why.", "Last."}
+		if r.Flavor != fakeforge.GitHub {
+			r.Comment(1, fakeforge.Writer, "Rename it.")
+			r.Reply(1, fakeforge.Writer, "Never mind.")
+			r.Resolve(1)
+		}
+		r.Comment(1, fakeforge.Writer, "Last.")
+		feedback, err := r.repo.Feedback(t.Context(), p)
+		require.NoError(t, err)
+		var got []string
+		for _, f := range feedback {
+			got = append(got, f.Text)
+		}
+		require.Equal(t, want, got)
+	},
 	"feedback is the head's failures and the writers' comments": func(t *testing.T, r rig) {
 		r.Check(r.draft.Commit, "old", false)
 		head := r.commit(branch)

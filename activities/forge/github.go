@@ -67,11 +67,11 @@ func (g gitHub) failedChecks(ctx context.Context, repo, commit string) (failed [
 		URL                         string `json:"target_url"`
 	}
 	path := "/repos/" + repo + "/commits/" + url.PathEscape(commit)
-	runs, err := pages(func(page int) ([]run, error) {
+	runs, err := pages(func(page int) ([]run, bool, error) {
 		reply, err := get[struct {
 			Runs []run `json:"check_runs"`
 		}](ctx, g.api, path+"/check-runs"+pageQuery(page))
-		return reply.Runs, err
+		return reply.Runs, len(reply.Runs) == pageSize, err
 	})
 	if err != nil {
 		return nil, err
@@ -81,9 +81,9 @@ func (g gitHub) failedChecks(ctx context.Context, repo, commit string) (failed [
 			failed = append(failed, models.Feedback{From: r.Name, Text: r.Output.Title + "\n" + r.Output.Summary, URL: r.URL})
 		}
 	}
-	statuses, err := pages(func(page int) ([]status, error) {
+	statuses, err := pages(func(page int) ([]status, bool, error) {
 		reply, err := get[struct{ Statuses []status }](ctx, g.api, path+"/status"+pageQuery(page))
-		return reply.Statuses, err
+		return reply.Statuses, len(reply.Statuses) == pageSize, err
 	})
 	for _, s := range statuses {
 		if s.State == "failure" || s.State == "error" {

@@ -103,11 +103,16 @@ func (p *Pull) eachComment(render func(id int, c comment) object) []object {
 // page cuts out the page that a request asks for, of 20 items unless it names
 // a size, and 100 at most.
 func page(r *http.Request, all []object) []object {
+	start, end := bounds(r, len(all), 100)
+	return all[start:end]
+}
+
+func bounds(r *http.Request, total, most int) (start, end int) {
 	number := func(name string) int {
 		n, _ := strconv.Atoi(r.FormValue(name))
 		return n
 	}
-	size := min(cmp.Or(number("per_page"), number("pagelen"), number("limit"), 20), 100)
-	start := min(number("start")+max(number("page")-1, 0)*size, len(all))
-	return all[start:min(start+size, len(all))]
+	size := min(cmp.Or(number("per_page"), number("pagelen"), number("limit"), 20), most)
+	start = min(number("start")+max(number("page")-1, 0)*size, total)
+	return start, min(start+size, total)
 }

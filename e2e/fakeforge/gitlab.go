@@ -22,7 +22,7 @@ func (f *Forge) gitLab(rs routes) {
 	rs.onPull("GET"+project+"/merge_requests/{n}/notes", func(r *http.Request, p *Pull) any {
 		notes := p.eachComment(func(id int, c comment) object {
 			author := object{"id": map[string]int{Writer: 1, Reader: 2}[c.author], "username": c.author}
-			return object{"id": id, "body": c.text, "author": author, "position": object{"new_path": "file-1.txt", "new_line": 1}}
+			return object{"id": id, "body": c.text, "author": author, "resolved": c.resolved, "position": object{"new_path": "file-1.txt", "new_line": 1}}
 		})
 		return page(r, append(notes, object{"id": 1, "body": "added 1 commit", "system": true, "author": object{"id": 1, "username": Writer}}))
 	})

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"unicode/utf16"
 
 	"bdx/models"
@@ -24,7 +25,11 @@ type Pull struct {
 	comments []comment
 }
 
-type comment struct{ author, text string }
+type comment struct {
+	author, text string
+	reply        bool // to the comment before it
+	resolved     bool // its whole thread is
+}
 
 type check struct {
 	commit, name string
@@ -104,10 +109,31 @@ func (f *Forge) end(number int, state models.PRState) Pull {
 
 // Comment adds a comment on line 1 of file-1.txt.
 func (f *Forge) Comment(number int, author, text string) {
+	f.add(number, comment{author: author, text: text})
+}
+
+// Reply answers the last comment.
+func (f *Forge) Reply(number int, author, text string) {
+	f.add(number, comment{author: author, text: text, reply: true})
+}
+
+func (f *Forge) add(number int, c comment) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	p := f.pulls[number-1]
-	p.comments = append(p.comments, comment{author, text})
+	p.comments = append(p.comments, c)
+}
+
+// Resolve resolves the last thread, which GitHub's REST API does not show.
+func (f *Forge) Resolve(number int) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	comments := f.pulls[number-1].comments
+	for i, c := range slices.Backward(comments) {
+		if comments[i].resolved = true; !c.reply {
+			return
+		}
+	}
 }
 
 // Check records the result of a check on a commit.
