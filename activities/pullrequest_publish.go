@@ -124,7 +124,26 @@ func (a *PullRequests) push(ctx context.Context, p *models.PullRequest, r route)
 			return err
 		}
 	}
-	return a.save(ctx, p, func(p *models.PullRequest) { p.Pushed = commit })
+	return a.recordPush(ctx, p, r, commit)
+}
+
+// recordPush asks the host again, as the pull request may have ended since it
+// was read. A commit that came too late stays unpushed, and so gets another.
+func (a *PullRequests) recordPush(ctx context.Context, p *models.PullRequest, r route, commit string) (err error) {
+	var pull forge.Pull
+	if p.Number != 0 {
+		if pull, err = r.repo.Pull(ctx, p.Number); err != nil {
+			return err
+		}
+	}
+	return a.save(ctx, p, func(p *models.PullRequest) {
+		if pull.State.Ended() {
+			p.Learn(pull.State)
+		}
+		if !pull.State.Ended() || pull.At(commit) {
+			p.Pushed = commit
+		}
+	})
 }
 
 func (a *PullRequests) open(ctx context.Context, p *models.PullRequest, m *models.Mission, r route) (err error) {

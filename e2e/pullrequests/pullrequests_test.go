@@ -61,6 +61,21 @@ func TestAMergeHeardByWebhookClosesTheIssueOnce(t *testing.T) {
 	}
 }
 
+func TestWorkThatAMergeOvertakesGetsAnotherPullRequest(t *testing.T) {
+	t.Parallel()
+	r := withExport(t, fakeforge.GitHub, noPolling)
+	m := r.awaitState(r.tackle(), models.PROpen)
+	merge := sync.OnceFunc(func() { r.forge.Merge(1) })
+	r.forge.Intercept(func(_ http.ResponseWriter, req *http.Request) bool {
+		if strings.HasSuffix(req.URL.RequestURI(), "git-receive-pack") {
+			merge()
+		}
+		return false
+	})
+	r.awaitPush(r.followUp(m, "echo more >> file-1.txt"))
+	r.AwaitRecord(t, m, func(m models.Record) bool { return m.PRState == models.PROpen && m.GitPRURL == r.forge.Page(2) })
+}
+
 func TestKill9BetweenPushAndPullRequest(t *testing.T) {
 	t.Parallel()
 	r := withLedger(t, fakeforge.GitLab, fastPolling)
