@@ -12,6 +12,11 @@ type ChatIdentity struct {
 	ChatName string `json:"chat_name,omitempty"`
 }
 
+// Key tells the user from every other, in any service.
+func (who ChatIdentity) Key() string {
+	return string(who.Service) + ":" + who.Team + ":" + who.ChatUser
+}
+
 // ChatLink lets a chat identity act as an account.
 type ChatLink struct {
 	ID string `json:"id"`

@@ -75,7 +75,7 @@ func (s *Service) LinkChat(ctx context.Context, who models.ChatIdentity, code st
 	if who.ChatUser == "" {
 		return by, models.Errorf(models.BadRequest, "the message names no user")
 	}
-	if err := s.throttle.Account(chatLabel(who)); err != nil {
+	if err := s.throttle.Account(who.Key()); err != nil {
 		return by, err
 	}
 	who.ChatName = s.Scrubber.Clean(who.ChatName, maxChatName)
@@ -87,7 +87,7 @@ func (s *Service) LinkChat(ctx context.Context, who models.ChatIdentity, code st
 		if by, err = linkedCaller(tx.Reader, link); err != nil {
 			return err
 		}
-		return s.audit(tx, by, "chat.link", link.ID, chatLabel(who))
+		return s.audit(tx, by, "chat.link", link.ID, who.Key())
 	})
 	return by, err
 }
@@ -134,7 +134,7 @@ func (s *Service) UnlinkChat(ctx context.Context, by models.Caller, id string) e
 		if err := tx.DeleteChatLink(links[i]); err != nil {
 			return err
 		}
-		return s.audit(tx, by, "chat.unlink", id, chatLabel(links[i].ChatIdentity))
+		return s.audit(tx, by, "chat.unlink", id, links[i].Key())
 	})
 }
 
@@ -146,8 +146,4 @@ func visibleLinks(r store.Reader, by models.Caller) ([]models.ChatLink, error) {
 		return nil, err
 	}
 	return r.ChatLinks(by.Name)
-}
-
-func chatLabel(who models.ChatIdentity) string {
-	return string(who.Service) + ":" + who.Team + ":" + who.ChatUser
 }

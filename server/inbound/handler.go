@@ -40,7 +40,7 @@ func (s *Server) Handler() http.Handler {
 		c.AbortWithStatus(http.StatusInternalServerError)
 	}))
 	r.GET("/echo/health", func(c *gin.Context) {
-		if h.admit(c, &h.unsigned) {
+		if h.admit(c, &h.unsigned, "") {
 			c.String(http.StatusOK, "ok\n")
 		}
 	})
@@ -53,12 +53,12 @@ func (s *Server) Handler() http.Handler {
 func (h *handler) receive(c *gin.Context, hook Hook) {
 	delivery, err := open(c, hook)
 	if err != nil {
-		if h.admit(c, &h.unsigned) {
+		if h.admit(c, &h.unsigned, "") {
 			h.fail(c, err)
 		}
 		return
 	}
-	if !h.Commands.Received(c.Request.Context(), delivery.ID) && !h.admit(c, &h.signed) {
+	if !h.Commands.Received(c.Request.Context(), delivery.ID) && !h.admit(c, &h.signed, delivery.From) {
 		return
 	}
 	switch answer, err := delivery.Handle(c.Request.Context()); {
@@ -89,11 +89,11 @@ func open(c *gin.Context, hook Hook) (Delivery, error) {
 	return hook.Open(c.Request.Header, body, secret)
 }
 
-// admit counts the request against its address, and answers 429 if that is one
-// too many.
-func (h *handler) admit(c *gin.Context, limiter *auth.Limiter) bool {
+// admit counts the request against its address and sender, and answers 429 if
+// that is one too many.
+func (h *handler) admit(c *gin.Context, limiter *auth.Limiter, from string) bool {
 	perMinute := h.Config.RateLimitPerMin
-	if perMinute == 0 || limiter.Allow(auth.Network(c.RemoteIP()), perMinute, time.Minute/time.Duration(perMinute)) {
+	if perMinute == 0 || limiter.Allow(auth.Network(c.RemoteIP())+" "+from, perMinute, time.Minute/time.Duration(perMinute)) {
 		return true
 	}
 	c.Header("Retry-After", strconv.Itoa((60+perMinute-1)/perMinute))

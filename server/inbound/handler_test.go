@@ -133,6 +133,7 @@ func TestRateLimit(t *testing.T) {
 	assert.Equal(t, http.StatusTooManyRequests, refused.Code)
 	assert.Equal(t, "60", refused.Header().Get("Retry-After"))
 	assert.Equal(t, http.StatusOK, postSigned(h, slackCommands, slackStatus+"a").Code, "a re-delivery is not counted")
+	assert.Equal(t, http.StatusOK, postSigned(h, slackCommands, strings.Replace(slackStatus, "U1", "U2", 1)+"c").Code, "each chat user is counted apart")
 }
 
 func TestPanicIsA500(t *testing.T) {

@@ -33,6 +33,9 @@ type Hook struct {
 type Delivery struct {
 	// ID is what Handle gives to command.Service.Once, or "" if it has no effect.
 	ID string
+	// From names who caused it, such as a chat user. Each has an allowance of
+	// their own, as they all come from their service's address or a tunnel's.
+	From string
 	// Handle acts, and returns what to answer as JSON; nil is an empty 200.
 	Handle func(context.Context) (any, error)
 }

@@ -62,7 +62,7 @@ func (d dialect) deliveryID(kind string, header http.Header) string {
 }
 
 func deliver(commands Commands, kind, id string, events []models.PullRequestEvent) inbound.Delivery {
-	return inbound.Delivery{ID: id, Handle: func(ctx context.Context) (any, error) {
+	return inbound.Delivery{ID: id, From: kind, Handle: func(ctx context.Context) (any, error) {
 		err := commands.Once(ctx, id, func(ctx context.Context) (err error) {
 			for _, e := range events {
 				e.Host = kind

@@ -122,7 +122,7 @@ func (a *App) delivery(in interaction) (inbound.Delivery, error) {
 			return a.remote().Call(ctx, http.MethodPatch, original, "", message{Content: verbatim(reply)}, nil)
 		},
 	}
-	return inbound.Delivery{ID: m.Delivery, Handle: func(ctx context.Context) (any, error) {
+	return inbound.Delivery{ID: m.Delivery, From: m.From.Key(), Handle: func(ctx context.Context) (any, error) {
 		reply := a.Router.Answer(ctx, m)
 		if reply == "" {
 			return response{deferredMessage, &message{Flags: flagEphemeral}}, nil

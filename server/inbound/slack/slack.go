@@ -51,7 +51,7 @@ type interaction struct {
 // command answers in the acknowledgement, or says there that a reply will follow.
 func (a *App) command(c slashCommand) (inbound.Delivery, error) {
 	m, err := a.message(c)
-	return inbound.Delivery{ID: m.Delivery, Handle: func(ctx context.Context) (any, error) {
+	return inbound.Delivery{ID: m.Delivery, From: m.From.Key(), Handle: func(ctx context.Context) (any, error) {
 		return newReply(cmp.Or(a.Router.Answer(ctx, m), "Working on it; the answer will follow.")), nil
 	}}, err
 }
@@ -66,7 +66,7 @@ func (a *App) click(in interaction) (inbound.Delivery, error) {
 		TeamID: cmp.Or(in.User.TeamID, in.Team.ID), UserID: in.User.ID, UserName: in.User.Username,
 		Text: in.Actions[0].Value, ResponseURL: in.ResponseURL, TriggerID: in.TriggerID,
 	})
-	return inbound.Delivery{ID: m.Delivery, Handle: func(ctx context.Context) (any, error) {
+	return inbound.Delivery{ID: m.Delivery, From: m.From.Key(), Handle: func(ctx context.Context) (any, error) {
 		if reply := a.Router.Answer(ctx, m); reply != "" && reply != chat.Repeated {
 			a.Router.Send(ctx, m, reply)
 		}
