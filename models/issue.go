@@ -116,7 +116,8 @@ type IssueFilter struct {
 type Window struct{ Offset, Limit int }
 
 // IssuePage is a stretch of the matching issues, most urgent first and then
-// latest first, and how many match in all.
+// latest first, and how many match in all. Closed issues come last, the latest
+// closed first.
 type IssuePage struct {
 	Issues []Issue `json:"issues"`
 	Total  int     `json:"total"`

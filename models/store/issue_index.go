@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"sync"
@@ -78,23 +79,30 @@ func (x *issueIndex) catchUp(r Reader, projectID string, latest issueRevision) e
 	return nil
 }
 
-const indexedColumns = "id, title, description, status, priority, issue_type, assignee, labels, updated_at, ready, blocked"
+const indexedColumns = "id, title, description, status, priority, issue_type, assignee, labels, updated_at, closed_at, ready, blocked"
 
 type indexedIssue struct {
 	ID, Title, Description, Status, IssueType, Assignee string
 
-	Priority       int
-	Labels         []string `gorm:"serializer:json"`
-	UpdatedAt      time.Time
-	Ready, Blocked bool
+	Priority            int
+	Labels              []string `gorm:"serializer:json"`
+	UpdatedAt, ClosedAt time.Time
+	Ready, Blocked      bool
 }
 
 func (i indexedIssue) doc() search.Doc {
+	rank, changed := i.Priority, i.UpdatedAt
+	if i.Status == models.IssueClosed { // these come last, the latest closed first
+		rank = math.MaxInt
+		if !i.ClosedAt.IsZero() {
+			changed = i.ClosedAt
+		}
+	}
 	return search.Doc{
 		ID:       i.ID,
 		Group:    i.Status,
-		Priority: i.Priority,
-		Updated:  i.UpdatedAt.UnixMicro(),
+		Priority: rank,
+		Updated:  changed.UnixMicro(),
 		Text:     strings.Join(append([]string{i.ID, i.Title, i.Description}, i.Labels...), " "),
 		Tags: slices.Concat(tags("type", i.IssueType), tags("priority", i.Priority), tags("assignee", i.Assignee),
 			tags("label", i.Labels...), tags("ready", i.Ready), tags("blocked", i.Blocked)),

@@ -35,7 +35,7 @@ func TestIssueFilters(t *testing.T) {
 		want   string
 	}{
 		{models.IssueFilter{}, "c b a"},
-		{models.IssueFilter{IncludeClosed: true}, "c d b a"},
+		{models.IssueFilter{IncludeClosed: true}, "c b a d"},
 		{models.IssueFilter{Statuses: []string{"closed", "review"}}, "c d"},
 		{models.IssueFilter{Types: []string{"bug", "epic"}}, "c a"},
 		{models.IssueFilter{Priorities: []int{0}}, "c"},
@@ -67,6 +67,17 @@ func TestBoardFollowsChanges(t *testing.T) {
 	storetest.Seed(t, s, project, models.Issue{ID: "a", Status: "closed"})
 	require.NoError(t, s.Write(t.Context(), func(tx *store.Tx) error { return tx.DeleteIssues("p", []string{"c"}) }))
 	require.Equal(t, "open:1[b] in_progress:0[] blocked:0[] deferred:0[] closed:1[a] ", board())
+}
+
+func TestTheLatestClosedComeFirst(t *testing.T) {
+	s, now := storetest.Open(t), models.Now()
+	storetest.Seed(t, s, models.Project{ID: "p"},
+		models.Issue{ID: "old", Status: "closed", ClosedAt: now.Add(-2 * time.Hour), UpdatedAt: now},
+		models.Issue{ID: "undated", Status: "closed", Priority: 2, UpdatedAt: now.Add(-time.Hour)},
+		models.Issue{ID: "new", Status: "closed", Priority: 4, ClosedAt: now})
+	columns, err := s.Board(t.Context(), "p", models.IssueFilter{Statuses: []string{"closed"}}, 10)
+	require.NoError(t, err)
+	require.Equal(t, "new undated old", issueIDs(columns[0].Issues))
 }
 
 func TestReadyIssuesMergeProjects(t *testing.T) {
