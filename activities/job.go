@@ -24,24 +24,8 @@ func (a *Missions) chooseRepository(r store.Reader, m *models.Mission) error {
 	if err != nil {
 		return err
 	}
-	tackleMap, _ := a.Maps.Tackle(policy)
-	repo := policy.FileMap
-	switch m.Operation {
-	case models.OpTackle:
-		repo = tackleMap
-	case models.OpDiscuss:
-		repo = cmp.Or(tackleMap, policy.FileMap)
-	}
-
-	m.Repository = nil
-	switch {
-	case repo != nil:
-		m.Repository = &models.Repository{URL: repo.URL, Ref: repo.Ref, AutoCreatePR: repo.AutoCreatePR && m.Request.Implements()}
-	case m.Operation != models.OpTackle, project.Dir != "" && a.provider(m).Info().Local:
-	case a.Maps.Err != nil:
-		return models.Errorf(models.Conflict, "Tackle needs a repository map, and BDX_TACKLE_REPOSITORIES cannot be used until it is fixed: %s", a.clean(a.Maps.Err.Error()))
-	default:
-		return models.Errorf(models.Conflict, "Tackle needs a repository map, and project %s has none. Set one in the console or with `bdx map`, then retry.", m.ProjectID)
+	if m.Repository, err = a.Maps.Checkout(policy, m.Request, project.Dir != "" && a.provider(m).Info().Local); err != nil {
+		return models.Errorf(models.Conflict, "%s", a.clean(err.Error()))
 	}
 	return nil
 }

@@ -133,3 +133,25 @@ func (c ConfiguredMaps) Tackle(p Policy) (*Repository, MapSource) {
 	}
 	return nil, ""
 }
+
+// Checkout returns the mapped repository in which a request would run, or nil
+// if it needs none. A Tackle needs one unless its agent can use a linked folder.
+func (c ConfiguredMaps) Checkout(p Policy, req Request, inFolder bool) (*Repository, error) {
+	tackleMap, _ := c.Tackle(p)
+	repo := p.FileMap
+	switch req.Operation {
+	case OpTackle:
+		repo = tackleMap
+	case OpDiscuss:
+		repo = cmp.Or(tackleMap, p.FileMap)
+	}
+	switch {
+	case repo != nil:
+		return &Repository{URL: repo.URL, Ref: repo.Ref, AutoCreatePR: repo.AutoCreatePR && req.Implements()}, nil
+	case req.Operation != OpTackle || inFolder:
+		return nil, nil
+	case c.Err != nil:
+		return nil, Errorf(Conflict, "Tackle needs a repository map, and BDX_TACKLE_REPOSITORIES cannot be used until it is fixed: %v", c.Err)
+	}
+	return nil, Errorf(Conflict, "Tackle needs a repository map, and project %s has none. Set one in the console or with `bdx map`, then retry.", p.ProjectID)
+}

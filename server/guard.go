@@ -32,7 +32,7 @@ func (s *Server) authenticate(c *gin.Context) {
 // signedIn is authenticate for pages: a browser that opens one is sent to sign
 // in, and back afterwards.
 func (s *Server) signedIn(c *gin.Context) {
-	if !reads(c.Request) || !strings.Contains(c.GetHeader("Accept"), "text/html") {
+	if !opensPage(c) {
 		s.authenticate(c)
 		return
 	}
@@ -134,5 +134,10 @@ func isLocal(r *http.Request) bool {
 }
 
 func reads(r *http.Request) bool { return r.Method == http.MethodGet || r.Method == http.MethodHead }
+
+// opensPage reports whether a browser is going to show the answer to a person.
+func opensPage(c *gin.Context) bool {
+	return reads(c.Request) && !under(c, "/api") && strings.Contains(c.GetHeader("Accept"), "text/html")
+}
 
 func under(c *gin.Context, path string) bool { return strings.HasPrefix(c.Request.URL.Path, path+"/") }

@@ -9,8 +9,9 @@ import (
 	"bdx/server/web"
 )
 
-// pageRoutes adds the pages, and the stream that keeps them live.
-func (s *Server) pageRoutes(r gin.IRouter) {
+// pageRoutes adds the pages, the stream that keeps them live, Temporal's UI,
+// and the answer to an address that has no route.
+func (s *Server) pageRoutes(r *gin.Engine) {
 	site := &web.Site{
 		Commands: s.Commands,
 		Caller: func(c *gin.Context) models.Caller {
@@ -22,6 +23,22 @@ func (s *Server) pageRoutes(r gin.IRouter) {
 	}
 	site.Mount(r, r.Group("", s.signedIn))
 	r.GET("/live", s.authenticate, s.live)
+	r.Any("/temporal/*path", s.signedIn, func(c *gin.Context) {
+		switch err := caller(c).Require(models.RoleAdmin); {
+		case err == nil:
+		case opensPage(c):
+			site.Fail(c, err)
+		default:
+			s.fail(c, err)
+		}
+	}, gin.WrapH(s.TemporalUI))
+	r.NoRoute(func(c *gin.Context) {
+		if !opensPage(c) {
+			s.fail(c, models.Errorf(models.NotFound, "no route matches this method and path"))
+		}
+	}, s.signedIn, func(c *gin.Context) {
+		site.Fail(c, models.Errorf(models.NotFound, "there is no page at this address"))
+	})
 }
 
 // live tells a tab when any of its topics has changed. Events carry nothing:

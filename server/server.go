@@ -9,7 +9,6 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"bdx/config"
-	"bdx/models"
 	"bdx/server/auth"
 	"bdx/server/command"
 )
@@ -35,9 +34,6 @@ type Server struct {
 // Handler returns every route.
 func (s *Server) Handler() *gin.Engine {
 	r := s.Probes()
-	r.NoRoute(func(c *gin.Context) {
-		s.fail(c, models.Errorf(models.NotFound, "no route matches this method and path"))
-	})
 	s.endpoints, s.public = nil, r.Group("/api/auth", s.requireIntent)
 	s.signInRoutes(s.public)
 	api := r.Group("/api", s.authenticate, s.limitRate())
@@ -56,6 +52,5 @@ func (s *Server) Handler() *gin.Engine {
 	s.mcpRoutes(api)
 	s.terminalRoutes(api)
 	s.pageRoutes(r)
-	r.Any("/temporal/*path", s.signedIn, s.requireAdmin, gin.WrapH(s.TemporalUI))
 	return r
 }

@@ -43,7 +43,8 @@ func (s *Service) OpenMissions(ctx context.Context, by models.Caller, projectID 
 // Prospect says what would come of a request, and stores nothing. Only its
 // operation, intent and issue are looked at.
 func (s *Service) Prospect(ctx context.Context, by models.Caller, projectID string, req models.Request) (api.Prospect, error) {
-	if _, err := s.readProject(ctx, by, projectID); err != nil {
+	project, err := s.readProject(ctx, by, projectID)
+	if err != nil {
 		return api.Prospect{}, err
 	}
 	r := s.Store.Read(ctx)
@@ -52,7 +53,8 @@ func (s *Service) Prospect(ctx context.Context, by models.Caller, projectID stri
 		return api.Prospect{}, err
 	}
 	provider, err := s.providerFor(policy)
-	return prospect(provider, cmp.Or(by.Require(models.RoleMember), err, r.CheckPolicy(projectID, req), r.CheckIssueFree(projectID, req.IssueID)))
+	_, unmapped := s.Maps.Checkout(policy, req, project.Dir != "" && provider.Local)
+	return s.prospect(provider, cmp.Or(by.Require(models.RoleMember), err, r.CheckPolicy(projectID, req), unmapped, r.CheckIssueFree(projectID, req.IssueID)))
 }
 
 // FollowUpProspect says what would come of a follow-up, and stores nothing.
@@ -63,12 +65,12 @@ func (s *Service) FollowUpProspect(ctx context.Context, by models.Caller, missio
 	}
 	r := s.Store.Read(ctx)
 	provider, _ := s.provider(m.Provider) // checkFollowUp reports the same error
-	return prospect(provider, cmp.Or(by.Require(models.RoleMember), s.checkFollowUp(r, m), m.FollowUp(by, "", ""), r.CheckIssueFree(m.ProjectID, m.IssueID)))
+	return s.prospect(provider, cmp.Or(by.Require(models.RoleMember), s.checkFollowUp(r, m), m.FollowUp(by, "", ""), r.CheckIssueFree(m.ProjectID, m.IssueID)))
 }
 
-func prospect(provider models.ProviderInfo, refusal error) (api.Prospect, error) {
+func (s *Service) prospect(provider models.ProviderInfo, refusal error) (api.Prospect, error) {
 	if code := models.CodeOf(refusal); code == "" || code == models.Unavailable {
 		return api.Prospect{Provider: provider}, refusal
 	}
-	return api.Prospect{Provider: provider, Refusal: refusal.Error()}, nil
+	return api.Prospect{Provider: provider, Refusal: s.Scrubber.Redact(refusal.Error())}, nil
 }
