@@ -2,7 +2,9 @@ package models
 
 import (
 	"cmp"
+	"regexp"
 	"strings"
+	"unicode"
 )
 
 const (
@@ -116,9 +118,12 @@ func (a *CodingTaskArgs) normalize() (err error) {
 		oneOf("mode", a.Mode, "prefill", "run", "devin"), err, tidyCodePage(&a.Name))
 }
 
-// tidy trims a text, gives it Unix line ends, and checks its length.
+var dosLineEnd = regexp.MustCompile(`\r+\n`)
+
+// tidy trims a text, gives it Unix line ends, and checks its length. Doing so
+// again changes nothing, so what runs is what was approved.
 func tidy(field string, text *string, least, most int) error {
-	*text = strings.TrimSpace(strings.ReplaceAll(strings.TrimPrefix(*text, "\ufeff"), "\r\n", "\n"))
+	*text = strings.TrimFunc(dosLineEnd.ReplaceAllString(*text, "\n"), func(r rune) bool { return r == '\ufeff' || unicode.IsSpace(r) })
 	return CheckText(field, *text, least, most)
 }
 

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 	"time"
 
 	"golang.org/x/text/encoding/unicode"
@@ -104,7 +105,7 @@ func (g *graph) addLine(line []byte) error {
 		return fmt.Errorf("not JSON: %w", err)
 	case r.Kind != "" && r.Kind != "issue":
 		return nil
-	case r.ID == "" || len(r.ID) > maxID:
+	case strings.TrimSpace(r.ID) == "" || len(r.ID) > maxID:
 		return fmt.Errorf("not an issue: it needs an id of 1 to %d characters", maxID)
 	}
 	g.add(&r)
