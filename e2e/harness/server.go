@@ -83,8 +83,14 @@ func New(root string) (*Server, error) {
 		"BDX_INBOUND_RATE_LIMIT_PER_MIN=0",
 		"BDX_SECRET_STORE=file",
 	}
+	if path := RaceLog(); path != "" {
+		s.Env = append(s.Env, "GORACE=atexit_sleep_ms=0 log_path="+path)
+	}
 	return s, os.Mkdir(s.Home, 0o700)
 }
+
+// RaceLog returns where a bdx that has the race detector reports, or "" for an ordinary one.
+func RaceLog() string { return os.Getenv("BDX_TEST_RACE_LOG") }
 
 // Close kills the server and gives its ports back.
 func (s *Server) Close() {
