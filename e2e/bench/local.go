@@ -115,7 +115,7 @@ func (m mission) said(ctx context.Context) (int64, error) {
 
 // besideFloor times one mission after another whose fake agent takes the steps,
 // in the sandbox, and the cold floor between them on the same repository.
-func besideFloor(ctx context.Context, size sizes, name string, files int, steps []string, take func(mission) (time.Duration, error)) (row, error) {
+func besideFloor(ctx context.Context, size sizes, name string, files int, steps []string, take func(mission) (time.Duration, error), env ...string) (row, error) {
 	samples := min(size.samples, maxLocalSamples)
 	root, err := os.MkdirTemp("", "bdx-bench-")
 	if err != nil {
@@ -129,7 +129,7 @@ func besideFloor(ctx context.Context, size sizes, name string, files int, steps 
 		return row{}, err
 	}
 	defer server.Close()
-	server.Args, server.Env = []string{dir}, append(server.Env, "BDX_DISPATCH_PROVIDER=claude", "BDX_CLAUDE_BIN="+agent)
+	server.Args, server.Env = []string{dir}, slices.Concat(server.Env, env, []string{"BDX_DISPATCH_PROVIDER=claude", "BDX_CLAUDE_BIN=" + agent})
 	if err := server.Start(); err != nil {
 		return row{}, err
 	}

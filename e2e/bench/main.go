@@ -38,6 +38,12 @@ var scenarios = map[string]scenario{
 	"mcp":        mcpLatency,
 	"chat":       chatLatency,
 
+	"streams": streams,
+	"restart": restart,
+	"idle":    idle,
+	"cli":     cliLatency,
+
+	"local-alert":  localAlert,
 	"local-launch": localLaunch,
 	"local-exit":   localExit,
 	"local-cancel": localCancel,

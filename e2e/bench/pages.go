@@ -3,9 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
-	"io"
 	"math/rand/v2"
-	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -72,19 +70,9 @@ func timePages(ctx context.Context, issues, samples int) (figures []figure, err 
 }
 
 func getPage(ctx context.Context, server *harness.Server, path, want string) error {
-	req, err := http.NewRequestWithContext(ctx, http.MethodGet, server.URL+"/projects/"+harness.Project+path, nil)
-	if err != nil {
-		return err
-	}
-	req.Header.Set("Authorization", "Bearer "+server.Token)
-	res, err := http.DefaultClient.Do(req)
-	if err != nil {
-		return err
-	}
-	defer res.Body.Close()
-	body, err := io.ReadAll(res.Body)
-	if err == nil && (res.StatusCode != http.StatusOK || !strings.Contains(string(body), want)) {
-		return fmt.Errorf("the answer, %s, lacks %q", res.Status, want)
+	body, err := server.Get(ctx, "/projects/"+harness.Project+path)
+	if err == nil && !strings.Contains(body, want) {
+		return fmt.Errorf("the answer lacks %q", want)
 	}
 	return err
 }
