@@ -31,6 +31,9 @@ func TestRecordedHistoriesReplay(t *testing.T) {
 	replayer.RegisterWorkflowWithOptions(workflows.Digest, workflow.RegisterOptions{Name: models.DigestWorkflow})
 	replayer.RegisterWorkflowWithOptions(workflows.PullRequest, workflow.RegisterOptions{Name: models.PullRequestWorkflow})
 	replayer.RegisterWorkflowWithOptions(workflows.PluginCommand, workflow.RegisterOptions{Name: models.PluginCommandWorkflow})
+	replayer.RegisterWorkflowWithOptions(workflows.ToolCall, workflow.RegisterOptions{Name: models.ToolCallWorkflow})
+	replayer.RegisterWorkflowWithOptions(workflows.CodingTask, workflow.RegisterOptions{Name: models.CodingTaskWorkflow})
+	replayer.RegisterWorkflowWithOptions(workflows.CloseTicked, workflow.RegisterOptions{Name: models.CloseTickedWorkflow})
 	for _, file := range files {
 		t.Run(filepath.Base(file), func(t *testing.T) {
 			require.NoError(t, replayer.ReplayWorkflowHistoryFromJSONFile(log.NewStructuredLogger(slog.New(slog.DiscardHandler)), file))
