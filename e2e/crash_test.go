@@ -147,7 +147,7 @@ func TestCleanStopLeavesAgentsWorking(t *testing.T) {
 func TestRemovedProviderShowsResultsAndRefusesActions(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, fakerunner.Options{})
-	done := r.finished(t)
+	done := r.AwaitRecord(t, r.finished(t), func(m models.Record) bool { return m.IssueStatus != "" }) // its last change
 	live, run := r.running(t)
 	r.Env = append(r.Env, "BDX_DISPATCH_PROVIDER=none")
 	require.NoError(t, r.Restart())
