@@ -20,6 +20,8 @@ func (a *Missions) Cancel(ctx context.Context, id string) error {
 		return classify(err)
 	case !m.CancelRequested:
 		return nil
+	case !a.Serves(m.Record):
+		return errElsewhere
 	case m.Status == models.Queued:
 		// If the launch claim gets in first, it sees the cancel and ends the run.
 		_, err = a.update(ctx, m, func(tx *store.Tx, m *models.Mission) error {

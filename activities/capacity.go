@@ -10,8 +10,8 @@ import (
 	"bdx/models/store"
 )
 
-// CapacityGate keeps local agents within the global and per-project limits.
-// It counts rows, so the limits hold across restarts.
+// CapacityGate keeps local agents within their machine's and their project's
+// limits. It counts rows, so the limits hold across restarts and processes.
 func CapacityGate(set *providers.Set, cfg *config.Config) Gate {
 	limit := func(project string) int { return cmp.Or(cfg.Projects[project].MaxAgents, cfg.Agents.MaxPerProject) }
 	var local []string
@@ -28,10 +28,18 @@ func CapacityGate(set *providers.Set, cfg *config.Config) Gate {
 		if err != nil {
 			return nil, err
 		}
+		// Other machines' agents count against their projects, but take no place here.
+		places := cfg.Agents.Max
+		contenders = slices.DeleteFunc(contenders, func(c store.Contender) bool { return c.Machine != m.Machine && c.Status == models.Queued })
+		for _, c := range contenders {
+			if c.Machine != m.Machine {
+				places++
+			}
+		}
 		if m.Attention != models.AttentionCapacity {
 			contenders = append(contenders, store.Contender{ID: m.ID, ProjectID: m.ProjectID, Status: models.Queued, CreatedAt: m.CreatedAt})
 		}
-		if slices.Contains(admit(contenders, cfg.Agents.Max, limit), m.ID) {
+		if slices.Contains(admit(contenders, places, limit), m.ID) {
 			return nil, nil
 		}
 		return &Hold{Attention: models.AttentionCapacity, Reason: "waiting for another local agent to finish"}, nil

@@ -89,8 +89,8 @@ func (a *Missions) Released(ctx context.Context) ([]models.Record, error) {
 		if err != nil {
 			return nil, err
 		}
-		if m.Run.UnsentSince != nil {
-			continue // its workflow is backing off on a timer
+		if m.Run.UnsentSince != nil || !a.Serves(m.Record) {
+			continue // its workflow is backing off on a timer, or its gates are another machine's
 		}
 		hold, err := a.hold(r, m)
 		if err != nil {

@@ -69,7 +69,7 @@ func (a *Missions) claim(tx *store.Tx, m *models.Mission) (job providers.Job, re
 		return job, 0, err
 	}
 	m.Run.Attempt++
-	m.Run.ClaimedAt = new(models.Now())
+	m.Run.ClaimedAt, m.Run.ClaimedBy = new(models.Now()), a.Store.Process()
 	job, err = a.claimedJob(tx.Reader, m)
 	return job, 0, err
 }

@@ -2,12 +2,14 @@ package activities
 
 import (
 	"math/rand/v2"
+	"slices"
 	"sync/atomic"
 	"time"
 
 	"golang.org/x/time/rate"
 
 	"bdx/activities/providers"
+	"bdx/models"
 )
 
 // The bounds of the time between two polls of a run.
@@ -37,6 +39,20 @@ func (a *Missions) pacer(p providers.Provider) *pacer {
 	}
 	shared, _ := a.pacers.LoadOrStore(p.Info().ID, fresh)
 	return shared.(*pacer)
+}
+
+// ShareBudgets cuts each provider's request budget to this machine's share.
+func (a *Missions) ShareBudgets(machines []models.Machine) {
+	for _, info := range a.Providers.Infos() {
+		p, _ := a.Providers.Get(info.ID)
+		sharers := models.Sharers(machines, func(m models.Machine) bool { return slices.Contains(m.Hosted(), info.ID) })
+		if budgeted, ok := p.(providers.Budgeted); ok && budgeted.RequestsPerSecond() > 0 {
+			providers.Share(a.pacer(p).limiter, budgeted.RequestsPerSecond(), sharers)
+		}
+		if sharer, ok := p.(providers.BudgetSharer); ok {
+			sharer.ShareBudget(sharers)
+		}
+	}
 }
 
 func (p *pacer) join() (leave func()) {

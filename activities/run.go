@@ -2,7 +2,6 @@ package activities
 
 import (
 	"context"
-	"errors"
 	"sync"
 	"time"
 
@@ -32,7 +31,7 @@ func (a *Missions) Launch(ctx context.Context, id string) error {
 	go func() {
 		defer close(done)
 		defer release()
-		if m, err := a.Store.Read(ctx).Mission(id); err == nil && m.Status == models.Queued {
+		if m, err := a.Store.Read(ctx).Mission(id); err == nil && m.Status == models.Queued && a.Serves(m.Record) {
 			_, _, _ = a.launch(ctx, m)
 		}
 	}()
@@ -55,13 +54,10 @@ func (a *Missions) Run(ctx context.Context, id string) (Progress, error) {
 	if err != nil {
 		return Progress{}, classify(err)
 	}
-	var retryIn time.Duration
-	switch m.Status {
-	case models.Queued:
-		m, retryIn, err = a.launch(ctx, m)
-	case models.Launching:
-		m, retryIn, err = a.adopt(ctx, m, errors.New("bdx stopped while the request was on its way"))
+	if !a.Serves(m.Record) {
+		return Progress{}, errElsewhere
 	}
+	m, retryIn, err := a.begin(ctx, m)
 	if err == nil && m.Status.Started() {
 		m, err = a.follow(ctx, m)
 		retryIn = time.Millisecond // if the run is queued again, a gate says for how long

@@ -41,6 +41,13 @@ type Config struct {
 	BdBin              string   `key:"bd_bin" as:"program" default:"bd"`
 	TackleRepositories Document `key:"tackle_repositories"`
 
+	// DatabaseURL names a PostgreSQL database, which makes this one of a cluster's machines.
+	DatabaseURL Secret `key:"database_url"`
+	// SecretsDir is where a cluster's machines share their secrets; see SecretsFolder.
+	SecretsDir string `key:"secrets_dir" as:"path" client:"true"`
+	// MachineTimeout is how long a machine may be silent before it is gone.
+	MachineTimeout time.Duration `key:"machine_timeout" default:"30s" min:"5s"`
+
 	CFAccess CFAccess `key:"cf_access"`
 	Temporal Temporal `key:"temporal"`
 	Dolt     Dolt     `key:"dolt"`
@@ -77,11 +84,6 @@ type Config struct {
 
 	// Scrubber already holds every secret above.
 	Scrubber *Scrubber
-}
-
-// Temporal configures the workflow engine.
-type Temporal struct {
-	Listen string `key:"listen" as:"address" default:"127.0.0.1:7233"`
 }
 
 // Dolt names a Dolt server whose ledgers are mirrored; an empty Host means

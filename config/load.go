@@ -73,6 +73,7 @@ func load(flags *pflag.FlagSet, client bool) (*Config, error) {
 			problems = append(problems, fmt.Errorf("%s (%s): %w", s.key, s.env, err))
 		}
 	}
+	d.noteFile(cfg.SecretsDir)
 	if cfg.DataDir == "" {
 		cfg.DataDir, err = defaultDataDir()
 		problems = append(problems, err)

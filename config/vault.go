@@ -13,6 +13,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/gofrs/flock"
 	"github.com/zalando/go-keyring"
 )
 
@@ -44,6 +45,7 @@ func (e RefusedError) Error() string { return string(e) }
 type Vault struct {
 	path       string
 	useKeyring bool
+	shared     bool // other processes save to path too
 	scrubber   *Scrubber
 	configured map[string]Secret
 
@@ -61,10 +63,17 @@ type savedSecret struct {
 	origin Origin
 }
 
-// OpenVault reads the saved secrets of the installation in cfg.DataDir.
+// OpenVault reads the saved secrets of the installation.
 func OpenVault(cfg *Config) (*Vault, error) {
+	shared := cfg.DatabaseURL.Configured()
+	if shared && cfg.SecretStore == "keyring" {
+		return nil, errors.New("a cluster keeps its secrets in files that all its machines read; set BDX_SECRET_STORE=file")
+	}
+	if err := os.MkdirAll(cfg.SecretsFolder(), 0o700); err != nil {
+		return nil, fmt.Errorf("cannot use the folder for secrets: %w", err)
+	}
 	v := &Vault{
-		path: filepath.Join(cfg.DataDir, "secrets.json"), useKeyring: usesKeyring(cfg), scrubber: cfg.Scrubber,
+		path: filepath.Join(cfg.SecretsFolder(), "secrets.json"), shared: shared, useKeyring: !shared && usesKeyring(cfg), scrubber: cfg.Scrubber,
 		configured: map[string]Secret{}, file: map[string]string{}, saved: map[string]savedSecret{}, changed: make(chan struct{}),
 	}
 	for _, s := range settingsOf(reflect.ValueOf(cfg).Elem(), "") {
@@ -72,19 +81,44 @@ func OpenVault(cfg *Config) (*Vault, error) {
 			v.configured[s.key] = secret
 		}
 	}
-	text, err := readText(v.path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return v, nil
-	} else if err != nil {
-		return nil, fmt.Errorf("%s: %w", v.path, err)
-	}
-	if json.Unmarshal([]byte(text), &v.file) != nil || v.file == nil {
-		return nil, fmt.Errorf("%s is damaged; restore it, or delete it and save the secrets again", v.path)
-	}
-	for name, value := range v.file {
-		v.saved[name] = v.load(name, value)
+	if err := v.reload(); err != nil {
+		return nil, err
 	}
 	return v, nil
+}
+
+// reload makes the file's secrets the ones in force. Hold saving, once v is shared.
+func (v *Vault) reload() error {
+	text, err := readText(v.path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return fmt.Errorf("%s: %w", v.path, err)
+	}
+	var file map[string]string
+	if json.Unmarshal([]byte(text), &file) != nil || file == nil {
+		return fmt.Errorf("%s is damaged; restore it, or delete it and save the secrets again", v.path)
+	}
+	if maps.Equal(file, v.file) {
+		return nil
+	}
+	v.file = file
+	v.change(func() {
+		clear(v.saved)
+		for name, value := range file {
+			v.saved[name] = v.load(name, value)
+		}
+	})
+	return nil
+}
+
+// change alters the secrets in force, and says so.
+func (v *Vault) change(alter func()) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	alter()
+	close(v.changed)
+	v.changed = make(chan struct{})
 }
 
 // usesKeyring keeps scratch installations out of the keyring: unless told
@@ -132,6 +166,7 @@ func (v *Vault) find(name string) savedSecret {
 	if secret, ok := v.configured[name]; ok {
 		return savedSecret{secret, FromConfiguration}
 	}
+	v.refresh()
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	return v.saved[name]
@@ -158,6 +193,13 @@ func (v *Vault) Save(name, value string) error {
 	v.scrubber.Add(value)
 	v.saving.Lock()
 	defer v.saving.Unlock()
+	if v.shared {
+		lock := flock.New(v.path + ".lock")
+		defer lock.Close()
+		if err := errors.Join(lock.Lock(), v.reload()); err != nil {
+			return fmt.Errorf("save %s: %w", name, err)
+		}
+	}
 
 	file, next := maps.Clone(v.file), savedSecret{Secret: NewSecret(value)}
 	switch {
@@ -172,15 +214,10 @@ func (v *Vault) Save(name, value string) error {
 	if err := publish(v.path, string(encoded)+"\n", os.Rename); err != nil {
 		return fmt.Errorf("save %s: %w", name, err)
 	}
-	if v.Origin(name) == FromKeyring && next.origin != FromKeyring {
+	if was, ok := v.file[name]; ok && was == "" && next.origin != FromKeyring {
 		_ = keyring.Delete(v.service(), name) // nothing refers to it any more
 	}
 	v.file = file
-
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	v.saved[name] = next
-	close(v.changed)
-	v.changed = make(chan struct{})
+	v.change(func() { v.saved[name] = next })
 	return nil
 }

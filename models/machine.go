@@ -9,7 +9,7 @@ import (
 // Wherever a machine is named, "" means any; outside a cluster it is always "".
 type Machine struct {
 	Name  string       `json:"name" gorm:"primaryKey"`
-	Role  string       `json:"role"` // server or worker
+	Role  string       `json:"role"`
 	State MachineState `json:"state"`
 	// Providers are those configured there, its default first.
 	Providers []ProviderInfo `json:"providers" gorm:"serializer:json"`
@@ -26,6 +26,12 @@ type Machine struct {
 	Temporal string `json:"-"`
 	Secrets  string `json:"-"`
 }
+
+// The roles. A server is a worker that also serves the API.
+const (
+	ServerRole = "server"
+	WorkerRole = "worker"
+)
 
 // MachineState is how a machine stands with its cluster.
 type MachineState string
@@ -50,6 +56,26 @@ func (m Machine) Offer(provider string) (ProviderInfo, bool) {
 	return m.Providers[i], true
 }
 
+// Hosted returns the ids of the machine's active providers whose agents run elsewhere.
+func (m Machine) Hosted() (ids []string) {
+	for _, p := range m.Providers {
+		if p.Active() && !p.Local {
+			ids = append(ids, p.ID)
+		}
+	}
+	return ids
+}
+
+// Sharers counts the machines that are up and pass the test, or returns 1 if none do.
+func Sharers(machines []Machine, test func(Machine) bool) (n int) {
+	for _, m := range machines {
+		if m.State == MachineUp && test(m) {
+			n++
+		}
+	}
+	return max(n, 1)
+}
+
 // MachineQueue returns the task queue that only the named machine serves.
 func MachineQueue(name string) string {
 	if name == "" {
@@ -67,4 +93,48 @@ func (r Record) ClusterQueue() string {
 		return MachineQueue(r.Machine)
 	}
 	return ProviderQueue(r.Provider)
+}
+
+// EmbeddedTemporal is the Temporal fingerprint of a process that has its own.
+const EmbeddedTemporal = "embedded"
+
+// CheckPeer returns Conflict if the two machines cannot safely share a database.
+func (m Machine) CheckPeer(other Machine) error {
+	switch {
+	case m.Temporal == EmbeddedTemporal || other.Temporal == EmbeddedTemporal:
+		return Errorf(Conflict, "machine %s is using this database too, and an embedded Temporal serves only one process; set BDX_TEMPORAL_ADDRESS on both, or stop that one", other.Name)
+	case m.Temporal != "" && other.Temporal != "" && m.Temporal != other.Temporal:
+		return Errorf(Conflict, "machine %s uses this database with a different Temporal or namespace, so both would drive every mission; give both the same BDX_TEMPORAL_ADDRESS and BDX_TEMPORAL_NAMESPACE, or stop every process before you change them", other.Name)
+	case m.Secrets != other.Secrets:
+		return Errorf(Conflict, "machine %s uses this database with a different admin.token; set BDX_SECRETS_DIR to a folder that all machines share, or stop every process before you change the token", other.Name)
+	}
+	return nil
+}
+
+// Offered returns own, followed by what only the machines offer. An active
+// provider takes the place of an inactive one with its id.
+func Offered(own []ProviderInfo, machines []Machine) []ProviderInfo {
+	all := append([]ProviderInfo{}, own...)
+	for _, m := range machines {
+		for _, p := range m.Providers {
+			switch i := slices.IndexFunc(all, func(known ProviderInfo) bool { return known.ID == p.ID }); {
+			case m.State == MachineGivenUp:
+			case i < 0:
+				all = append(all, p)
+			case p.Active() && !all[i].Active():
+				all[i] = p
+			}
+		}
+	}
+	return all
+}
+
+// ReleaseIssueWorkflow frees an issue in its project's linked folder. Its argument is a Release.
+const ReleaseIssueWorkflow = "ReleaseIssue"
+
+// Release names an issue to free, if Actor has it in progress.
+type Release struct {
+	ProjectID string `json:"project_id"`
+	IssueID   string `json:"issue_id"`
+	Actor     string `json:"actor"`
 }

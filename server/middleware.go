@@ -8,6 +8,7 @@ import (
 	"runtime/debug"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/gin-gonic/gin"
 	"golang.org/x/time/rate"
@@ -68,7 +69,7 @@ func (s *Server) limitRate() gin.HandlerFunc {
 			return
 		}
 		limiter, _ := limiters.LoadOrStore(caller(c).Name, rate.NewLimiter(rate.Limit(perMinute)/60, perMinute))
-		if !limiter.(*rate.Limiter).Allow() {
+		if !limiter.(*rate.Limiter).AllowN(time.Now(), min(s.Commands.Servers(), perMinute)) {
 			c.Header("Retry-After", fmt.Sprint((60+perMinute-1)/perMinute))
 			s.fail(c, models.Errorf(models.RateLimited, "more than %d calls a minute; slow down, or raise BDX_RATE_LIMIT_PER_MIN", perMinute))
 		}

@@ -46,6 +46,9 @@ var routes = map[string]row{
 	"GET /api/mcp":                            {admits: readers, answers: 405},
 	"POST /api/mcp":                           {admits: readers, body: `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"projects.list"}}`},
 
+	"GET /api/console/machines":                {admits: admins},
+	"POST /api/console/machines/:name/give-up": {admits: admins, answers: 404},
+
 	"GET /static/:build/*file":          {admits: anyone},
 	"GET /sign-in":                      {admits: anyone},
 	"GET /welcome":                      {admits: anyone},

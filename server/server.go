@@ -41,6 +41,7 @@ func (s *Server) Handler() *gin.Engine {
 	s.accessRoutes(api)
 	s.dispatchRoutes(api)
 	s.consoleRoutes(api)
+	s.machineRoutes(api)
 	s.catalogRoutes(api)
 	s.approvalRoutes(api)
 	s.integrationRoutes(api)

@@ -2,24 +2,35 @@ package worker
 
 import (
 	"context"
+	"crypto/tls"
 	"log/slog"
 
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/log"
 )
 
-// Namespace is the Temporal namespace that bdx uses.
+// Namespace is the embedded Temporal's.
 const Namespace = "default"
 
-// Dial connects to the embedded Temporal with its token.
-func Dial(ctx context.Context, address, token string, logger *slog.Logger) (client.Client, error) {
-	return client.DialContext(ctx, client.Options{
-		HostPort:          address,
-		Namespace:         Namespace,
-		Credentials:       client.NewAPIKeyStaticCredentials(token),
-		ConnectionOptions: client.ConnectionOptions{TLSDisabled: true},
+// Target is a Temporal, and how to sign in to it.
+type Target struct {
+	Address, Namespace string
+	Token              string      // an API key; "" for none
+	TLS                *tls.Config // nil for plain text
+}
+
+// Dial returns a client that connects when it is first used, and again whenever it must.
+func Dial(to Target, logger *slog.Logger) (client.Client, error) {
+	options := client.Options{
+		HostPort:          to.Address,
+		Namespace:         to.Namespace,
+		ConnectionOptions: client.ConnectionOptions{TLS: to.TLS, TLSDisabled: to.TLS == nil},
 		Logger:            log.NewStructuredLogger(slog.New(problemsOnly{logger.Handler()})),
-	})
+	}
+	if to.Token != "" {
+		options.Credentials = client.NewAPIKeyStaticCredentials(to.Token)
+	}
+	return client.NewLazyClient(options)
 }
 
 // problemsOnly keeps the SDK's routine messages out of the log.

@@ -3,6 +3,7 @@ package worker
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"bdx/models"
 	"bdx/models/store"
@@ -33,6 +34,18 @@ func (w *Waker) machineFor(ctx context.Context, workflow string, key any) (strin
 		return "", nil
 	}
 	return where(w.store.Read(ctx), key)
+}
+
+// checkUp spares a caller the wait for a machine that is not there.
+func (w *Waker) checkUp(ctx context.Context, machine string) error {
+	if machine == "" {
+		return nil
+	}
+	on, err := w.store.Read(ctx).Machine(machine)
+	if err == nil && on.State != models.MachineUp {
+		return models.Errorf(models.Unavailable, "this needs machine %s, which is %s", machine, strings.ReplaceAll(string(on.State), "_", " "))
+	}
+	return err
 }
 
 // queueOf returns the task queue of a mission's workflow.

@@ -28,6 +28,7 @@ type reconciler struct {
 	client   client.Client
 	waker    *Waker
 	missions *activities.Missions
+	external *External // nil if Temporal is embedded
 	log      *slog.Logger
 
 	chores []Chore
@@ -45,13 +46,20 @@ func (r *reconciler) run(ctx context.Context, unfinished []models.Record) {
 	var watchers sync.WaitGroup
 	defer watchers.Wait()
 	watchers.Go(func() { r.releaseHeld(ctx) })
+	if r.external != nil {
+		watchers.Go(func() { r.external.keepChecking(ctx) })
+	}
 	for _, chore := range r.chores {
 		watchers.Go(func() { r.watch(ctx, chore) })
 	}
 
 	if len(unfinished) > 0 {
 		r.report(ctx, r.sweepClosed(ctx))
-		r.resume(ctx, unfinished)
+		if r.external == nil {
+			r.resume(ctx, unfinished)
+		} else { // where the activities may be a live worker's, and time out if not
+			r.report(ctx, r.startMissing(ctx, 0))
+		}
 	}
 	for sweep, audit := time.Tick(sweepEvery), time.Tick(auditEvery); ; {
 		select {
@@ -76,7 +84,7 @@ func (r *reconciler) sweepPending(ctx context.Context) error {
 	records := make(map[pending]models.Record, len(rows))
 	var keys []pending
 	for _, m := range rows {
-		if !r.waker.waking(m.ID) {
+		if r.missions.Serves(m) && !r.waker.waking(m.ID) {
 			key := pending{m.ID, signalFor(m)}
 			keys, records[key] = append(keys, key), m
 		}

@@ -24,7 +24,7 @@ const (
 
 // resume takes up the missions that were live when the last process ended.
 // Failing their orphaned activities makes Temporal retry them now and not at
-// their timeouts, which is safe because no other worker can be running them.
+// their timeouts, which is safe because an embedded Temporal has no other worker.
 // Where there is nothing to fail, the workflow is woken or started afresh.
 func (r *reconciler) resume(ctx context.Context, unfinished []models.Record) {
 	var g errgroup.Group
@@ -88,6 +88,12 @@ func (r *reconciler) restartMissing(ctx context.Context, live int) error {
 	if err != nil || count.GetCount() >= int64(live) {
 		return err
 	}
+	return r.startMissing(ctx, auditEvery)
+}
+
+// startMissing starts a workflow for each unfinished mission that has none, and
+// has not changed for the given time.
+func (r *reconciler) startMissing(ctx context.Context, quiet time.Duration) error {
 	running := map[string]bool{}
 	if err := r.eachWorkflow(ctx, runningQuery, func(info *workflowpb.WorkflowExecutionInfo) error {
 		running[info.GetExecution().GetWorkflowId()] = true
@@ -97,7 +103,7 @@ func (r *reconciler) restartMissing(ctx context.Context, live int) error {
 	}
 	missions, err := r.missions.Store.Read(ctx).UnfinishedMissions()
 	for _, m := range missions {
-		if !running[m.ID] && time.Since(m.UpdatedAt) > auditEvery && !r.waker.waking(m.ID) {
+		if !running[m.ID] && r.missions.Serves(m) && time.Since(m.UpdatedAt) > quiet && !r.waker.waking(m.ID) {
 			r.waker.Signal(m, signalFor(m))
 		}
 	}

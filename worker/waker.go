@@ -4,6 +4,7 @@ import (
 	"context"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"go.temporal.io/sdk/client"
@@ -36,6 +37,9 @@ type Waker struct {
 
 	// Signals have lanes of their own, so no cancel queues behind a burst of starts.
 	starts, signals chan struct{}
+
+	// unindexed is set while the namespace lacks the search attributes.
+	unindexed atomic.Bool
 
 	mu      sync.Mutex
 	backlog map[string]int // by workflow id
@@ -89,6 +93,9 @@ func (w *Waker) Wake(workflow, id, signal string) {
 // may be nil.
 func (w *Waker) Call(ctx context.Context, workflow string, in, out any) error {
 	machine, err := w.machineFor(ctx, workflow, in)
+	if err == nil {
+		err = w.checkUp(ctx, machine)
+	}
 	if err != nil {
 		return err
 	}
@@ -145,6 +152,9 @@ func (w *Waker) startOptions(m models.Record) client.StartWorkflowOptions {
 	}
 	if m.IssueID != "" {
 		attributes = append(attributes, temporal.NewSearchAttributeKeyKeyword(models.SearchIssue).ValueSet(m.IssueID))
+	}
+	if w.unindexed.Load() {
+		attributes = nil
 	}
 	return client.StartWorkflowOptions{
 		ID:                    m.ID,

@@ -5,10 +5,10 @@ package worker
 import (
 	"context"
 	"log/slog"
+	"sync"
 	"time"
 
 	"go.temporal.io/sdk/activity"
-	"go.temporal.io/sdk/client"
 	sdk "go.temporal.io/sdk/worker"
 	"go.temporal.io/sdk/workflow"
 
@@ -18,54 +18,69 @@ import (
 )
 
 const (
-	// heartbeat can be long, which makes followers cheap, because a restarted
-	// worker does not wait for it: see reconciler.resume.
+	// heartbeat can be long, which makes followers cheap, because an embedded
+	// Temporal's restarted worker does not wait for it: see reconciler.resume.
 	heartbeat = 2 * time.Minute
 	// maxActivities must exceed the missions in flight, as each holds one.
 	maxActivities = 200_000
 )
 
-// Worker serves the task queue.
+// Worker serves this process's task queues.
 type Worker struct {
-	// Registry takes further workflows and activities until Run is called.
-	sdk.Registry
+	queues
 
-	temporal   sdk.Worker
 	missions   *activities.Missions
 	reconciler *reconciler
 }
 
-// New returns a worker with the mission workflow registered.
-func New(c client.Client, waker *Waker, missions *activities.Missions, log *slog.Logger) *Worker {
-	w := sdk.New(c, models.TaskQueue, sdk.Options{
+// New returns a worker with the mission workflow registered. external is nil if
+// Temporal is embedded.
+func New(waker *Waker, external *External, missions *activities.Missions, log *slog.Logger) *Worker {
+	w := &Worker{
+		missions:   missions,
+		reconciler: &reconciler{client: waker.client, waker: waker, missions: missions, external: external, log: log},
+	}
+	mission := workflows.Mission{Activities: missions, Heartbeat: heartbeat}
+	options := sdk.Options{
 		MaxConcurrentActivityExecutionSize: maxActivities,
 		// Otherwise any method named Run or Cancel would, once registered, take the calls meant for a mission's.
 		DisableRegistrationAliasing: true,
-	})
-	w.RegisterWorkflowWithOptions(
-		workflows.Mission{Activities: missions, Heartbeat: heartbeat}.Run,
-		workflow.RegisterOptions{Name: models.MissionWorkflow},
-	)
-	w.RegisterActivityWithOptions(missions, activity.RegisterOptions{SkipInvalidStructFunctions: true})
-	return &Worker{
-		Registry: w, temporal: w, missions: missions,
-		reconciler: &reconciler{client: c, waker: waker, missions: missions, log: log},
 	}
+	if external != nil {
+		// By default the SDK holds a heartbeat back until it is nearly too late.
+		mission.Heartbeat, options.MaxHeartbeatThrottleInterval = external.Heartbeat, external.Heartbeat/3
+	}
+	for _, name := range queueNames(missions) {
+		w.queues = append(w.queues, sdk.New(waker.client, name, options))
+	}
+	w.RegisterWorkflowWithOptions(mission.Run, workflow.RegisterOptions{Name: models.MissionWorkflow})
+	w.RegisterActivityWithOptions(missions, activity.RegisterOptions{SkipInvalidStructFunctions: true})
+	return w
 }
 
 // Run works until ctx ends, and returns once launches in progress are
-// recorded. It calls started when it is taking tasks.
+// recorded. It calls started when it is taking tasks or, as an external
+// Temporal may be down, when it begins to wait for that.
 func (w *Worker) Run(ctx context.Context, started func()) error {
 	unfinished, err := w.missions.Store.Read(ctx).UnfinishedMissions()
 	if err != nil {
 		return err
 	}
-	if err := w.temporal.Start(); err != nil {
-		return err
+	started = sync.OnceFunc(started)
+	if external := w.reconciler.external; external != nil {
+		started()
+		if err := external.await(ctx); err != nil || ctx.Err() != nil {
+			return err
+		}
+	}
+	defer w.missions.Drain()
+	for _, queue := range w.queues {
+		if err := queue.Start(); err != nil {
+			return err
+		}
+		defer queue.Stop()
 	}
 	started()
 	w.reconciler.run(ctx, unfinished)
-	w.temporal.Stop()
-	w.missions.Drain()
 	return nil
 }

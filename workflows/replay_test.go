@@ -34,6 +34,7 @@ func TestRecordedHistoriesReplay(t *testing.T) {
 	replayer.RegisterWorkflowWithOptions(workflows.ToolCall, workflow.RegisterOptions{Name: models.ToolCallWorkflow})
 	replayer.RegisterWorkflowWithOptions(workflows.CodingTask, workflow.RegisterOptions{Name: models.CodingTaskWorkflow})
 	replayer.RegisterWorkflowWithOptions(workflows.CloseTicked, workflow.RegisterOptions{Name: models.CloseTickedWorkflow})
+	replayer.RegisterWorkflowWithOptions(workflows.ReleaseIssue, workflow.RegisterOptions{Name: models.ReleaseIssueWorkflow})
 	for _, file := range files {
 		t.Run(filepath.Base(file), func(t *testing.T) {
 			require.NoError(t, replayer.ReplayWorkflowHistoryFromJSONFile(log.NewStructuredLogger(slog.New(slog.DiscardHandler)), file))

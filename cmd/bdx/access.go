@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"path/filepath"
 	"strings"
 
 	"bdx/cmd/bdx/cli"
@@ -14,7 +15,7 @@ import (
 
 // wireAccess sets up who is let in.
 func (a *app) wireAccess(context.Context) error {
-	token, err := a.token("admin.token")
+	token, err := a.adminToken()
 	if err != nil {
 		return err
 	}
@@ -25,10 +26,14 @@ func (a *app) wireAccess(context.Context) error {
 	a.server.Auth = &auth.Authenticator{AdminToken: token, Store: a.store, Access: access}
 	a.commands.CFAccess = a.cfg.CFAccess
 	a.commands.Origin = strings.TrimRight(cmp.Or(strings.ToLower(a.cfg.PublicOrigin), cli.LocalURL(a.listener.Addr().String())), "/")
-	if !a.demo {
+	if !a.demo && !a.workerOnly {
 		a.services = append(a.services, a.offerSetup)
 	}
 	return nil
+}
+
+func (a *app) adminToken() (string, error) {
+	return a.token(filepath.Join(a.cfg.SecretsFolder(), "admin.token"))
 }
 
 // offerSetup prints the first admin's link, on every start until there is one.

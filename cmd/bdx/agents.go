@@ -24,7 +24,7 @@ func (a *app) openLocal(ctx context.Context) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	linked := slices.DeleteFunc(projects, func(p models.Project) bool { return p.Dir == "" })
+	linked := slices.DeleteFunc(projects, func(p models.Project) bool { return p.Dir == "" || p.Machine != a.store.Machine() })
 	ids, enabled := a.cfg.Dispatch.Provider, local.Enabled(a.cfg)
 	if len(ids) == 0 && len(linked) > 0 && len(a.providers.Infos()) == 0 { // the demo brings its own
 		ids = enabled
@@ -47,6 +47,10 @@ func (a *app) openLocal(ctx context.Context) ([]string, error) {
 func (a *app) openHost(ctx context.Context) (*local.Host, error) {
 	host, err := local.Open(a.cfg, a.log)
 	if err != nil {
+		return nil, err
+	}
+	if err := a.stopAbandoned(ctx, host); err != nil {
+		host.Close()
 		return nil, err
 	}
 	err = host.Sweep(ctx, func(id string) bool {

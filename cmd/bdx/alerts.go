@@ -18,8 +18,8 @@ func (a *app) wireAlerts(ctx context.Context) error {
 	a.store.Observe(a.alerts.Observe)
 	a.worker.ServeAlerts(a.alerts)
 	a.services = append(a.services,
-		func(ctx context.Context) error { a.alerts.KeepLog(ctx, a.path("alerts.jsonl")); return nil },
-		func(ctx context.Context) error { a.worker.KeepDigestSchedule(ctx); return nil },
+		a.alone("alert log", func(ctx context.Context) error { a.alerts.KeepLog(ctx, a.path("alerts.jsonl")); return nil }),
+		a.alone("digest", func(ctx context.Context) error { a.worker.KeepDigestSchedule(ctx); return nil }),
 	)
 	return a.alerts.AdoptConfiguredWebhook(ctx)
 }

@@ -1,9 +1,7 @@
 package main
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 	"io"
 	"log/slog"
 	"net"
@@ -26,18 +24,18 @@ import (
 	"bdx/server/inbound"
 	"bdx/server/inbound/chat"
 	"bdx/worker"
-	"bdx/worker/embedded"
 	"bdx/worker/mirror"
 )
 
 // app is the one place where bdx's parts meet. Its steps fill it in, in order.
 type app struct {
-	cfg      *config.Config
-	dirs     []string // the folders named on the command line
-	unlink   []string // the projects to forget
-	demo     bool
-	database string // its file in the data folder, unless that is bdx.db
-	out      io.Writer
+	cfg        *config.Config
+	dirs       []string // the folders named on the command line
+	unlink     []string // the projects to forget
+	demo       bool
+	workerOnly bool
+	database   string // its file in the data folder, unless that is bdx.db
+	out        io.Writer
 
 	log        *slog.Logger
 	store      *store.Store
@@ -45,6 +43,8 @@ type app struct {
 	listener   net.Listener
 	requests   requests
 	temporal   client.Client
+	external   *worker.External // nil if Temporal is embedded
+	member     *worker.Member   // nil outside a cluster
 	providers  providers.Set
 	local      *local.Host // nil unless a local agent is enabled
 	waker      *worker.Waker
@@ -68,6 +68,7 @@ func (a *app) serve(ctx context.Context) error {
 	if err := a.start(ctx,
 		a.openStore,
 		a.openVault,
+		a.joinCluster,
 		a.linkFolders,
 		a.listen,
 		a.startTemporal,
@@ -85,6 +86,7 @@ func (a *app) serve(ctx context.Context) error {
 		a.wirePullRequests,
 		a.wireMirror,
 		a.wireTools,
+		a.wireCluster,
 	); err != nil {
 		return err
 	}
@@ -117,38 +119,17 @@ func (a *app) shutDown() {
 	}
 }
 
-func (a *app) openStore(context.Context) error {
+func (a *app) openStore(ctx context.Context) error {
 	unlock, err := config.LockDataDir(a.cfg.DataDir)
 	if err != nil {
 		return err
 	}
 	a.closeLater(unlock)
-	if a.store, err = store.Open(a.path(cmp.Or(a.database, "bdx.db"))); err != nil {
+	if a.store, err = a.openDatabase(ctx); err != nil {
 		return err
 	}
 	a.closeLater(a.store.Close)
 	return nil
-}
-
-func (a *app) startTemporal(ctx context.Context) error {
-	token, err := a.token("temporal.token")
-	if err != nil {
-		return err
-	}
-	temporal, err := embedded.Start(ctx, embedded.Options{
-		Dir: a.path("temporal"), Listen: a.cfg.Temporal.Listen, Token: token,
-		SearchAttributes: models.SearchAttributes, Log: a.log,
-	})
-	if err != nil {
-		return err
-	}
-	a.closeLater(temporal.Stop)
-	if a.temporal, err = worker.Dial(ctx, temporal.Address(), token, a.log); err != nil {
-		return fmt.Errorf("connect to Temporal: %w", err)
-	}
-	a.onShutdown = append(a.onShutdown, a.temporal.Close)
-	a.server.TemporalUI, err = embedded.UI(temporal.Address(), token)
-	return err
 }
 
 func (a *app) wireDispatch(context.Context) error {
@@ -156,7 +137,6 @@ func (a *app) wireDispatch(context.Context) error {
 	if maps.Err != nil {
 		a.log.Error("BDX_TACKLE_REPOSITORIES cannot be used, so every project is unmapped", "error", maps.Err)
 	}
-	a.waker = worker.NewWaker(a.temporal, a.store, a.log)
 	a.commands = &command.Service{
 		Store: a.store, Vault: a.vault, Workflows: a.waker, Providers: a.providers.Infos(), Maps: maps, Scrubber: a.cfg.Scrubber,
 		LiveEvents: a.providers.LiveEvents, Disk: a.disk(),
@@ -172,14 +152,14 @@ func (a *app) wireDispatch(context.Context) error {
 		activities.DiskGate(a.disk()),
 		activities.CapacityGate(&a.providers, a.cfg), // last, so that only runs which could launch queue for a place
 	}
-	a.worker = worker.New(a.temporal, a.waker, a.missions, a.log)
+	a.worker = worker.New(a.waker, a.external, a.missions, a.log)
 	return nil
 }
 
 // newMissions returns what a server's activities and a runner's have in common.
 func (a *app) newMissions() *activities.Missions {
 	return &activities.Missions{
-		Store: a.store, Providers: &a.providers, Ledgers: ledgers{a.mirror, a.cfg},
+		Store: a.store, Providers: &a.providers, Ledgers: ledgers{a},
 		Limits: a.cfg.Dispatch, Scrubber: a.cfg.Scrubber, Log: a.log,
 	}
 }
@@ -192,9 +172,9 @@ func (a *app) wireServer(context.Context) error {
 
 func (a *app) path(name string) string { return filepath.Join(a.cfg.DataDir, name) }
 
-// token reads or makes a token file in the data folder, and holds it as a secret.
-func (a *app) token(name string) (string, error) {
-	token, err := config.TokenFile(a.path(name))
+// token reads or makes a token file, and holds it as a secret.
+func (a *app) token(path string) (string, error) {
+	token, err := config.TokenFile(path)
 	if err == nil {
 		a.cfg.Scrubber.Add(token)
 	}

@@ -65,7 +65,11 @@ by other means, such as pg_restore.`,
 }
 
 func (a *app) installation() backup.Installation {
-	return backup.Installation{DataDir: a.cfg.DataDir, SecretsDir: a.cfg.DataDir, Database: a.path("bdx.db")}
+	in := backup.Installation{DataDir: a.cfg.DataDir, SecretsDir: a.cfg.SecretsFolder()}
+	if !a.cfg.DatabaseURL.Configured() {
+		in.Database = a.path("bdx.db")
+	}
+	return in
 }
 
 func (a *app) restoreFiles(ctx context.Context, file string) error {

@@ -14,6 +14,7 @@ import (
 	"bdx/cmd/bdx/cli"
 	"bdx/config"
 	"bdx/models"
+	"bdx/worker"
 )
 
 // demoPace is slow enough to read, and to cancel.
@@ -62,6 +63,8 @@ func serveDemo(cmd *cobra.Command, dirs []string) error {
 	if err != nil {
 		return err
 	}
+	// The demo's scripted agent and open door must never join a real installation.
+	cfg.DatabaseURL, cfg.SecretsDir, cfg.Temporal = config.Secret{}, "", config.Temporal{Listen: cfg.Temporal.Listen, Namespace: worker.Namespace}
 	a := &app{cfg: cfg, demo: true, out: cmd.OutOrStdout()}
 	project := a.path(filepath.Join("demo", demo.ProjectName))
 	if err := demo.Seed(cmd.Context(), project); err != nil {

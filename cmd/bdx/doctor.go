@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"encoding/json"
 	"errors"
 
@@ -9,8 +8,6 @@ import (
 
 	"bdx/activities/doctor"
 	"bdx/config"
-	"bdx/models"
-	"bdx/models/store"
 )
 
 func doctorCommand() *cobra.Command {
@@ -44,7 +41,7 @@ func examine(cmd *cobra.Command) doctor.Report {
 	a := &app{cfg: cfg}
 	return doctor.Installation{
 		Config:   cfg,
-		Projects: func(ctx context.Context) ([]models.Project, error) { return store.PeekProjects(ctx, a.path("bdx.db")) },
+		Projects: a.peekProjects,
 		OpenRemote: func(id string) error {
 			_, err := a.openProvider(id)
 			return err

@@ -20,6 +20,10 @@ func (a *app) listen(context.Context) (err error) {
 }
 
 func (a *app) serveHTTP(ctx context.Context) error {
+	if a.workerOnly {
+		fmt.Fprintf(a.out, "bdx is working as machine %s, with probes on http://%s (data in %s)\n", a.store.Machine(), a.listener.Addr(), a.cfg.DataDir)
+		return a.serveUntil(ctx, a.listener, a.server.Probes(), a.log)
+	}
 	fmt.Fprintf(a.out, "bdx is serving on http://%s (data in %s)\n", a.listener.Addr(), a.cfg.DataDir)
 	return a.serveUntil(ctx, a.listener, a.server.Handler(), a.log)
 }

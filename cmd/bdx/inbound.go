@@ -28,6 +28,9 @@ func (a *app) wireInbound(context.Context) error {
 		Connections: []inbound.Connection{slackApp.Socket(), discordApp.Gateway(), discordApp.Registration()},
 	}
 	a.commands.InboundStatus = a.inbound.Status
+	if a.workerOnly {
+		return nil
+	}
 	a.services = append(a.services, func(ctx context.Context) error {
 		a.inbound.Run(ctx, func() <-chan struct{} { return a.inboundChanges(ctx) })
 		a.chat.Wait()

@@ -31,7 +31,7 @@ func rootCommand() *cobra.Command {
 	}
 	root.PersistentFlags().String("config", "", "YAML settings file (default: config.yaml in the data folder)")
 	root.PersistentFlags().String("data-dir", "", "folder for bdx's state (default: in the user's state directory)")
-	root.AddCommand(serveCommand(), doctorCommand(), runnerCommand(), loginCommand(), bridgeCommand())
+	root.AddCommand(serveCommand(), workerCommand(), moveCommand(), doctorCommand(), runnerCommand(), loginCommand(), bridgeCommand())
 	root.AddCommand(backupCommand(), restoreCommand(), versionCommand())
 	root.AddCommand(cli.Commands()...)
 	return root

@@ -24,6 +24,7 @@ func (a *app) wirePullRequests(context.Context) error {
 	a.missions.PullRequests = pulls
 	a.worker.RegisterWorkflowWithOptions(workflows.PullRequest, workflow.RegisterOptions{Name: models.PullRequestWorkflow})
 	a.worker.RegisterActivityWithOptions(pulls.Advance, activity.RegisterOptions{Name: workflows.AdvancePullRequestActivity})
+	worker.Place(a.worker, models.PullRequestWorkflow, store.Reader.PullRequestMachine)
 	a.worker.Watch(worker.Chore{
 		Workflow: models.PullRequestWorkflow, Signal: models.SignalWake,
 		Topics: []store.Topic{store.TopicPullRequests}, Pending: store.Reader.DuePullRequests,

@@ -30,6 +30,7 @@ type Server struct {
 
 	Home            string
 	DataDir         string
+	SecretsDir      string // where admin.token is, if not in DataDir
 	Address         string
 	URL             string
 	TemporalAddress string
@@ -137,7 +138,7 @@ func (s *Server) Start() error {
 		s.Kill9()
 		return fmt.Errorf("bdx did not start: %w\n%s", errors.Join(err, s.exitErr), s.Log()[earlier:])
 	}
-	s.Token, s.TemporalToken = s.token("admin.token"), s.token("temporal.token")
+	s.Token, s.TemporalToken = token(cmp.Or(s.SecretsDir, s.DataDir), "admin.token"), token(s.DataDir, "temporal.token")
 	s.Client = client.New(s.URL, s.Token)
 	return nil
 }
@@ -203,7 +204,7 @@ func (s *Server) healthy() error {
 }
 
 // token returns "" for a file that this configuration does not make.
-func (s *Server) token(name string) string {
-	text, _ := os.ReadFile(filepath.Join(s.DataDir, name))
+func token(dir, name string) string {
+	text, _ := os.ReadFile(filepath.Join(dir, name))
 	return strings.TrimSpace(string(text))
 }

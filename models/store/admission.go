@@ -18,7 +18,7 @@ func (r Reader) HeldMissions() ([]string, error) {
 	var ids []string
 	err := r.db.Raw(`
 		SELECT id FROM (
-			SELECT id, created_at, attention, ROW_NUMBER() OVER (PARTITION BY project_id, attention ORDER BY created_at) AS place
+			SELECT id, created_at, attention, ROW_NUMBER() OVER (PARTITION BY project_id, machine, attention ORDER BY created_at) AS place
 			FROM missions WHERE status = 'queued' AND wait_reason <> ''
 		) held WHERE attention <> 'capacity' OR place <= ? ORDER BY created_at`, queueHead).Scan(&ids).Error
 	return ids, err
@@ -28,15 +28,16 @@ func (r Reader) HeldMissions() ([]string, error) {
 type Contender struct {
 	ID        string
 	ProjectID string
+	Machine   string
 	Status    models.Status
 	CreatedAt time.Time
 }
 
 // Contenders returns, oldest first, the missions of the given providers, and of
-// plugins', that have an agent or wait for capacity.
+// plugins' and other machines', that have an agent or wait for capacity.
 func (r Reader) Contenders(providers []string) ([]Contender, error) {
 	return find[Contender](r.db.Model(&models.Mission{}).
-		Where("(provider IN ? OR provider LIKE ?) AND "+isLive+" AND (status <> 'queued' OR attention = 'capacity')", providers, models.PluginProviderPrefix+"%").Order("created_at"))
+		Where("(provider IN ? OR provider LIKE ? OR machine <> '') AND "+isLive+" AND (status <> 'queued' OR attention = 'capacity')", providers, models.PluginProviderPrefix+"%").Order("created_at"))
 }
 
 // IssueWrappingUp reports whether an ended mission may still be about to

@@ -78,8 +78,10 @@ func (r Reader) LiveCalls() ([]models.Call, error) {
 }
 
 // CreateCall stores a new call.
-func (tx *Tx) CreateCall(c *models.Call) error {
-	c.Machine = tx.machine
+func (tx *Tx) CreateCall(c *models.Call) (err error) {
+	if c.Machine, err = tx.placeCall(c); err != nil {
+		return err
+	}
 	tx.Notify(TopicCalls)
 	return tx.db.Create(c).Error
 }

@@ -14,11 +14,21 @@ func (r Reader) ProjectMachine(projectID string) (machine string, err error) {
 }
 
 // MissionMachine returns the machine that has a mission's clone and agent, or
-// else its project's linked folder, or else "".
+// else, as when that was given up, its project's linked folder, or else "".
 func (r Reader) MissionMachine(missionID string) (machine string, err error) {
-	err = r.db.Raw(`SELECT COALESCE(NULLIF(m.machine, ''), p.machine, '')
-		FROM missions m LEFT JOIN projects p ON p.id = m.project_id WHERE m.id = ?`, missionID).Scan(&machine).Error
+	err = r.db.Raw(`SELECT COALESCE(own.name, p.machine, '') FROM missions m
+		LEFT JOIN machines own ON own.name = m.machine AND own.state <> ?
+		LEFT JOIN projects p ON p.id = m.project_id WHERE m.id = ?`, models.MachineGivenUp, missionID).Scan(&machine).Error
 	return machine, err
+}
+
+// PullRequestMachine is MissionMachine for the mission of a pull request.
+func (r Reader) PullRequestMachine(id string) (string, error) {
+	var missionID string
+	if err := r.db.Raw("SELECT mission_id FROM pull_requests WHERE id = ?", id).Scan(&missionID).Error; err != nil {
+		return "", err
+	}
+	return r.MissionMachine(missionID)
 }
 
 // Machines returns the cluster's machines, oldest first; none outside a cluster.
@@ -58,6 +68,20 @@ func (tx *Tx) place(m *models.Mission) error {
 	return err
 }
 
+// placeCall returns the machine for a new call: the one that has its page's
+// linked folder, or else this one.
+func (tx *Tx) placeCall(c *models.Call) (string, error) {
+	if tx.machine == "" || c.PageID == "" || c.ParentID != "" {
+		return tx.machine, nil
+	}
+	page, err := tx.Page(c.PageID)
+	if err != nil || page.Metadata.FS.Host != "" {
+		return tx.machine, err
+	}
+	machine, err := tx.ProjectMachine(page.ProjectID)
+	return cmp.Or(machine, tx.machine), err
+}
+
 // Loads counts the live missions that are tied to each machine.
 func (r Reader) Loads() (map[string]int, error) {
 	type load struct {
@@ -70,4 +94,26 @@ func (r Reader) Loads() (map[string]int, error) {
 		loads[row.Machine] = row.Missions
 	}
 	return loads, err
+}
+
+// Misplaced returns the missions that may have lost or regained their machine:
+// the unfinished ones that are on none of the given machines, or on none at all
+// and of none of the given providers, and those whose reason to wait begins so.
+func (r Reader) Misplaced(machines, providers []string, reason string) ([]models.Mission, error) {
+	// The empty name keeps each list from being empty, which NOT IN cannot take.
+	return find[models.Mission](r.db.Where("("+isLive+" OR wrapping_up) AND (machine NOT IN ? OR machine = '' AND provider NOT IN ? OR wait_reason LIKE ?)",
+		append(machines, ""), append(providers, ""), reason+"%"))
+}
+
+// Claims returns the ids of the missions whose launch a process has claimed.
+func (r Reader) Claims(process string) (ids []string, err error) {
+	err = r.db.Raw(`SELECT m.id FROM missions m JOIN runs r ON r.mission_id = m.id AND r.number = m.run_number
+		WHERE m.status = 'launching' AND r.claimed_by = ?`, process).Scan(&ids).Error
+	return ids, err
+}
+
+// FailedOn returns the ids of a machine's missions that failed with the given message.
+func (r Reader) FailedOn(machine, message string) (ids []string, err error) {
+	err = r.db.Raw("SELECT id FROM missions WHERE status = 'failed' AND machine = ? AND error_message = ?", machine, message).Scan(&ids).Error
+	return ids, err
 }

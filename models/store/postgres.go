@@ -26,14 +26,10 @@ const postgresReaders = 8
 // OpenPostgres opens and migrates the PostgreSQL database at url, which any
 // number of processes may share. machine names the one that this runs on.
 func OpenPostgres(url, machine string) (*Store, error) {
-	settings, err := pgx.ParseConfig(url)
-	if err != nil { // whose text may quote the password
-		return nil, errors.New("the database URL is not valid; its form is postgres://USER:PASSWORD@HOST:5432/DATABASE")
+	settings, err := parseURL(url)
+	if err != nil {
+		return nil, err
 	}
-	settings.ConnectTimeout = cmp.Or(settings.ConnectTimeout, 5*time.Second)
-	// The default mode's prepared statements break when another process migrates.
-	settings.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
-
 	writer, err := connectPostgres(settings, 1)
 	if err != nil {
 		return nil, err
@@ -60,6 +56,32 @@ func OpenPostgres(url, machine string) (*Store, error) {
 	return s, nil
 }
 
+// Password returns the password with which a database URL signs in, if any.
+func Password(url string) string {
+	settings, err := pgx.ParseConfig(url)
+	if err != nil {
+		return ""
+	}
+	return settings.Password
+}
+
+// PeekMachine is PeekProjects for a cluster: it leaves out other machines' folders.
+func PeekMachine(ctx context.Context, url, machine string) ([]models.Project, error) {
+	settings, err := parseURL(url)
+	if err != nil {
+		return nil, err
+	}
+	db, err := connectPostgres(settings, 1)
+	if err != nil {
+		return nil, err
+	}
+	var projects []models.Project
+	if db.Migrator().HasTable("projects") {
+		projects, err = find[models.Project](db.WithContext(ctx).Where("machine IN ('', ?)", machine).Order("id"))
+	}
+	return projects, errors.Join(err, disconnect(db))
+}
+
 // Machine returns the name of this process's machine; "" outside a cluster.
 func (s *Store) Machine() string { return s.machine }
 
@@ -69,6 +91,17 @@ func (s *Store) Process() string {
 		return ""
 	}
 	return s.shared.id
+}
+
+func parseURL(url string) (*pgx.ConnConfig, error) {
+	settings, err := pgx.ParseConfig(url)
+	if err != nil { // whose text may quote the password
+		return nil, errors.New("the URL is not valid, or names a file that cannot be read; its form is postgres://USER:PASSWORD@HOST:5432/DATABASE")
+	}
+	settings.ConnectTimeout = cmp.Or(settings.ConnectTimeout, 5*time.Second)
+	// The default mode keeps statements on the server, where another process's migration breaks them.
+	settings.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
+	return settings, nil
 }
 
 func connectPostgres(settings *pgx.ConnConfig, conns int) (*gorm.DB, error) {

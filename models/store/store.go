@@ -50,6 +50,9 @@ func Open(path string) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
+	if isMoved(writer) {
+		return nil, errors.Join(fmt.Errorf("database %s: %w", path, ErrMoved), disconnect(writer))
+	}
 	if err := backUpBeforeMigrating(writer, path); err != nil {
 		return nil, errors.Join(err, disconnect(writer))
 	}

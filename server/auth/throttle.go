@@ -18,12 +18,20 @@ const buckets = 1 << 16
 var bucketSeed = maphash.MakeSeed()
 
 // Limiter holds a token bucket for each key. Its zero value is ready to use.
-type Limiter struct{ byBucket sync.Map } // bucket to *rate.Limiter
+type Limiter struct {
+	// Servers, if set, counts the servers that share the limit equally.
+	Servers  func() int
+	byBucket sync.Map // bucket to *rate.Limiter
+}
 
 // Allow takes one of key's burst tokens, which come back one at a time.
 func (l *Limiter) Allow(key string, burst int, every time.Duration) bool {
 	limiter, _ := l.byBucket.LoadOrStore(bucket(key), rate.NewLimiter(rate.Every(every), burst))
-	return limiter.(*rate.Limiter).Allow()
+	cost := 1
+	if l.Servers != nil {
+		cost = min(l.Servers(), burst)
+	}
+	return limiter.(*rate.Limiter).AllowN(time.Now(), cost)
 }
 
 // Network returns the key by which to limit an IP address.
@@ -36,6 +44,11 @@ func Network(address string) string {
 
 // Throttle limits attempts to sign in. Its zero value is ready to use.
 type Throttle struct{ addresses, accounts Limiter }
+
+// Share divides the allowance among as many servers as there are at the time.
+func (t *Throttle) Share(servers func() int) {
+	t.addresses.Servers, t.accounts.Servers = servers, servers
+}
 
 // Address counts an attempt from an IP address, or returns RateLimited.
 func (t *Throttle) Address(address string) error {

@@ -138,15 +138,16 @@ func (s *Service) accept(tx *store.Tx, m *models.Mission) error {
 
 // providerFor returns the provider of a project's new missions, or Forbidden.
 func (s *Service) providerFor(policy models.Policy) (models.ProviderInfo, error) {
-	if len(s.Providers) == 0 {
+	offered := s.offered()
+	if len(offered) == 0 {
 		return models.ProviderInfo{}, models.Errorf(models.Forbidden, "dispatch is off, as no provider is configured; set BDX_DISPATCH_PROVIDER")
 	}
-	return s.provider(cmp.Or(policy.Provider, s.Providers[0].ID))
+	return s.provider(cmp.Or(policy.Provider, offered[0].ID))
 }
 
 // provider returns the active provider with the given id, or Forbidden.
 func (s *Service) provider(id string) (models.ProviderInfo, error) {
-	offered := s.Providers
+	offered := s.offered()
 	if models.IsPluginProvider(id) {
 		offered = s.providers()
 	}

@@ -121,7 +121,7 @@ func (s *Service) RunPluginCommand(ctx context.Context, by models.Caller, name, 
 // providers returns the configured providers and, unless that leaves dispatch
 // off, those of plugins.
 func (s *Service) providers() []models.ProviderInfo {
-	all := append([]models.ProviderInfo{}, s.Providers...)
+	all := s.offered()
 	if len(all) > 0 && s.PluginProviders != nil {
 		all = append(all, s.PluginProviders()...)
 	}

@@ -50,5 +50,6 @@ type Service struct {
 	RelaxedTools   []string
 	TerminalAccess TerminalAccess
 
+	cluster  func() []models.Machine // nil outside one
 	throttle auth.Throttle
 }

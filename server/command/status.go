@@ -22,14 +22,14 @@ func (s *Service) Status(ctx context.Context, by models.Caller) (api.Status, err
 
 	d := api.DispatchStatus{
 		Armed:         armed,
-		KeyConfigured: slices.ContainsFunc(s.Providers, models.ProviderInfo.Active),
+		KeyConfigured: slices.ContainsFunc(s.offered(), models.ProviderInfo.Active),
 		Providers:     s.providers(),
 	}
 	d.Enabled = d.Armed && d.KeyConfigured
 	d.ViewerCanLaunch = d.Enabled && by.Role >= models.RoleMember
 	if s.LiveEvents != nil {
 		for i, p := range d.Providers {
-			d.Providers[i].Capabilities.LiveEvents = s.LiveEvents(p.ID)
+			d.Providers[i].Capabilities.LiveEvents = p.Capabilities.LiveEvents || s.LiveEvents(p.ID)
 		}
 	}
 	if len(d.Providers) > 0 {

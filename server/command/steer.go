@@ -87,7 +87,7 @@ func (s *Service) checkFollowUp(r store.Reader, m *models.Mission) error {
 	if !provider.Capabilities.FollowUp {
 		return models.Errorf(models.Forbidden, "provider %s does not support follow-up", provider.ID)
 	}
-	return cmp.Or(r.CheckPolicy(m.ProjectID, m.Request), s.Disk.Check())
+	return cmp.Or(r.CheckPolicy(m.ProjectID, m.Request), s.Disk.Check(), checkMachine(r, m))
 }
 
 // followedUp reports whether key has already made this follow-up.

@@ -163,7 +163,7 @@ func TestUIListsAndCancels(t *testing.T) {
 	server := start(t, options(t.TempDir()))
 	c := dial(t, server, token)
 	require.NoError(t, begin(t, c))
-	handler, err := UI(server.Address(), token)
+	handler, err := UI(server.Address(), Namespace, token, nil)
 	require.NoError(t, err)
 	call := func(method, path, site string) *httptest.ResponseRecorder {
 		request := httptest.NewRequest(method, uiPath+path, strings.NewReader("{}"))

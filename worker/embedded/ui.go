@@ -3,6 +3,7 @@ package embedded
 import (
 	"context"
 	"crypto/sha256"
+	"crypto/tls"
 	"encoding/base64"
 	"errors"
 	"fmt"
@@ -18,6 +19,7 @@ import (
 	"github.com/temporalio/ui-server/v2/ui"
 	"go.temporal.io/api/workflowservice/v1"
 	"google.golang.org/grpc"
+	"google.golang.org/grpc/credentials"
 	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/grpc/metadata"
 )
@@ -37,13 +39,14 @@ var (
 )
 
 // UI returns the Temporal Web UI, to be mounted at /temporal/ with that prefix
-// left on. It acts with the token, so the caller must admit only admins.
+// left on. It acts with the token, over TLS unless secure is nil, so
+// the caller must admit only admins.
 //
 // The UI's own server offers nothing but a port of its own, so its routes are
 // assembled here. Forged requests are told by their origin rather than by its
 // CSRF cookie, which makes the buttons work over http and https alike.
-func UI(temporalAddress, token string) (http.Handler, error) {
-	settings, err := config.NewConfigProviderWithRefresh(&config.Config{DefaultNamespace: Namespace, DisableNewsFetch: true})
+func UI(temporalAddress, namespace, token string, secure *tls.Config) (http.Handler, error) {
+	settings, err := config.NewConfigProviderWithRefresh(&config.Config{DefaultNamespace: namespace, DisableNewsFetch: true})
 	if err != nil {
 		return nil, err
 	}
@@ -51,10 +54,14 @@ func UI(temporalAddress, token string) (http.Handler, error) {
 	if err := addPages(router, settings); err != nil {
 		return nil, fmt.Errorf("load the Temporal UI: %w", err)
 	}
+	transport := insecure.NewCredentials()
+	if secure != nil {
+		transport = credentials.NewTLS(secure)
+	}
 	conn, err := grpc.NewClient(temporalAddress,
-		grpc.WithTransportCredentials(insecure.NewCredentials()),
+		grpc.WithTransportCredentials(transport),
 		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(maxMessage)),
-		grpc.WithUnaryInterceptor(sendOnlyToken(token)),
+		grpc.WithUnaryInterceptor(sendOnlyToken(namespace, token)),
 	)
 	if err != nil {
 		return nil, err
@@ -71,10 +78,13 @@ func UI(temporalAddress, token string) (http.Handler, error) {
 
 // sendOnlyToken replaces the headers that the UI forwards, which hold the
 // visitor's own credentials, with Temporal's token.
-func sendOnlyToken(token string) grpc.UnaryClientInterceptor {
+func sendOnlyToken(namespace, token string) grpc.UnaryClientInterceptor {
 	return func(ctx context.Context, method string, req, reply any, conn *grpc.ClientConn, invoke grpc.UnaryInvoker, opts ...grpc.CallOption) error {
-		ctx = metadata.NewOutgoingContext(ctx, metadata.Pairs("authorization", "Bearer "+token))
-		return invoke(ctx, method, req, reply, conn, opts...)
+		headers := metadata.Pairs("temporal-namespace", namespace) // by which Temporal Cloud routes
+		if token != "" {
+			headers.Set("authorization", "Bearer "+token)
+		}
+		return invoke(metadata.NewOutgoingContext(ctx, headers), method, req, reply, conn, opts...)
 	}
 }
 

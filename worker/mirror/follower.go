@@ -139,7 +139,7 @@ func (f *follower) save(ctx context.Context, p models.Project) error {
 	if reflect.DeepEqual(p, f.project) {
 		return nil
 	}
-	if err := f.Store.Write(ctx, func(tx *store.Tx) error { return tx.SaveProject(p) }); err != nil {
+	if err := f.write(ctx, func(tx *store.Tx) error { return tx.SaveProject(p) }); err != nil {
 		f.attempts = nil
 		return err
 	}

@@ -17,7 +17,7 @@ import (
 func (m *Mirror) Link(ctx context.Context, folders ...string) error {
 	return m.Store.Write(ctx, func(tx *store.Tx) error {
 		for _, folder := range folders {
-			if err := link(tx, folder); err != nil {
+			if err := m.link(tx, folder); err != nil {
 				return fmt.Errorf("cannot link %s: %w", folder, err)
 			}
 		}
@@ -25,7 +25,7 @@ func (m *Mirror) Link(ctx context.Context, folders ...string) error {
 	})
 }
 
-func link(tx *store.Tx, folder string) error {
+func (m *Mirror) link(tx *store.Tx, folder string) error {
 	name, path, named := strings.Cut(folder, "=")
 	if !named || strings.ContainsRune(name, filepath.Separator) || isDir(folder) {
 		path, named = folder, false
@@ -43,7 +43,7 @@ func link(tx *store.Tx, folder string) error {
 		return err
 	}
 	for _, p := range projects {
-		if p.Dir != dir {
+		if p.Dir != dir || p.Machine != m.Store.Machine() {
 			continue
 		}
 		if named && p.ID != id {
@@ -56,13 +56,16 @@ func link(tx *store.Tx, folder string) error {
 	}
 	// Naming a project may give it a folder if it has none, or its own has moved.
 	project, err := tx.Project(id)
-	if err == nil && (!named || isDir(project.Dir)) {
+	if err := m.checkReachable(tx.Reader, project); err != nil {
+		return fmt.Errorf("%w, or choose another id with NAME=%s", err, path)
+	}
+	if err == nil && (!named || project.Machine == m.Store.Machine() && isDir(project.Dir)) {
 		return fmt.Errorf("project %s is already %s; choose another id with NAME=%s, or add --unlink %[1]s",
 			id, cmp.Or(project.Dir, "a database on the Dolt server"), path)
 	} else if err != nil && models.CodeOf(err) != models.NotFound {
 		return err
 	}
-	project.ID, project.Name, project.Dir = id, name, dir
+	project.ID, project.Name, project.Dir, project.Machine = id, name, dir, m.Store.Machine()
 	return tx.SaveProject(project)
 }
 
@@ -90,7 +93,8 @@ func isDir(path string) bool {
 // mission. The folder and past missions are untouched. Call it before Run.
 func (m *Mirror) Unlink(ctx context.Context, id string) error {
 	r := m.Store.Read(ctx)
-	if _, err := r.Project(id); err != nil {
+	p, err := r.Project(id)
+	if err := cmp.Or(err, m.checkReachable(r, p)); err != nil {
 		return fmt.Errorf("cannot unlink: %w", err)
 	}
 	live, err := r.CountMissions(store.MissionFilter{ProjectID: id, Live: true})
@@ -104,7 +108,7 @@ func (m *Mirror) Unlink(ctx context.Context, id string) error {
 	if err != nil {
 		return err
 	}
-	if err := m.deleteIssues(ctx, id, digests); err != nil {
+	if err := deleteIssues(ctx, m.Store.Write, id, digests); err != nil {
 		return err
 	}
 	return m.Store.Write(ctx, func(tx *store.Tx) error { return tx.DeleteProject(id) })

@@ -3,7 +3,9 @@
 package mirror
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"log/slog"
 	"slices"
 	"sync"
@@ -27,6 +29,8 @@ const (
 type Mirror struct {
 	Store   *store.Store
 	Ledgers *ledger.Ledgers
+	// HasDolt is set if a Dolt server is configured here.
+	HasDolt bool
 	Log     *slog.Logger
 
 	followers sync.Map // project id to *follower
@@ -44,7 +48,7 @@ func (m *Mirror) Loaded() bool { return m.loaded.Load() }
 func (m *Mirror) Run(ctx context.Context) error {
 	var running sync.WaitGroup
 	defer running.Wait()
-	started := map[string]bool{}
+	stops := map[string]func(){} // by project id
 	repeat(ctx, discoverEvery, func() {
 		projects, err := m.discover(ctx)
 		if err != nil {
@@ -52,11 +56,19 @@ func (m *Mirror) Run(ctx context.Context) error {
 			return
 		}
 		var first sync.WaitGroup
+		for id, stop := range stops {
+			if !slices.ContainsFunc(projects, func(p models.Project) bool { return p.ID == id }) {
+				stop()
+				delete(stops, id)
+				m.followers.Delete(id)
+			}
+		}
 		for _, p := range projects {
-			if started[p.ID] {
+			if stops[p.ID] != nil {
 				continue
 			}
-			started[p.ID] = true
+			ctx, stop := context.WithCancel(ctx)
+			stops[p.ID] = stop
 			f := m.follower(p)
 			first.Add(1)
 			read := sync.OnceFunc(first.Done)
@@ -78,9 +90,13 @@ func (m *Mirror) Run(ctx context.Context) error {
 // Refresh returns once the project's mirror is as new as the call, or is
 // marked stale. Calls that wait together share one read.
 func (m *Mirror) Refresh(ctx context.Context, projectID string) error {
-	p, err := m.Store.Read(ctx).Project(projectID)
+	r := m.Store.Read(ctx)
+	p, err := r.Project(projectID)
 	if err != nil {
 		return err
+	}
+	if ours, err := m.mirrors(r, projectID); !ours {
+		return cmp.Or(err, errNotOurs)
 	}
 	return m.follower(p).sync(ctx, true)
 }
@@ -90,10 +106,30 @@ func (m *Mirror) follower(p models.Project) *follower {
 	return f.(*follower)
 }
 
-// discover adds the Dolt server's new databases, and returns every project. A
-// database that a linked folder uses is that folder's project and no other,
+// discover returns the projects that this machine mirrors: its linked folders
+// and, if it has that duty, the Dolt server's databases.
+func (m *Mirror) discover(ctx context.Context) (projects []models.Project, err error) {
+	dolt := false
+	if m.Store.Machine() == "" || m.HasDolt {
+		if dolt, err = m.Store.TakeDuty(ctx, store.DoltDuty); err != nil {
+			return nil, err
+		}
+	}
+	if dolt {
+		projects, err = m.addDatabases(ctx)
+	} else {
+		m.healthAt = time.Time{} // another machine's word stands
+		projects, err = m.Store.Read(ctx).Projects()
+	}
+	return slices.DeleteFunc(projects, func(p models.Project) bool {
+		return p.Dir == "" && !dolt || p.Dir != "" && p.Machine != m.Store.Machine()
+	}), err
+}
+
+// addDatabases adds the Dolt server's new databases, and returns every project.
+// A database that a linked folder uses is that folder's project and no other,
 // or one issue could have two agents.
-func (m *Mirror) discover(ctx context.Context) ([]models.Project, error) {
+func (m *Mirror) addDatabases(ctx context.Context) ([]models.Project, error) {
 	databases, health := m.Ledgers.Discover(ctx)
 	if health.Reachable != m.health.Reachable || health.FailureKind != m.health.FailureKind ||
 		m.healthAt.IsZero() || health.Reachable && time.Since(m.healthAt) > healthEvery {
@@ -107,7 +143,11 @@ func (m *Mirror) discover(ctx context.Context) ([]models.Project, error) {
 		return projects, err
 	}
 	for _, p := range projects {
-		if at := m.locate(p); at.Shared {
+		at := ledger.Location{Database: p.DoltDatabase, Shared: p.Ledger.Source == models.SourceSQL}
+		if p.Dir == "" || p.Machine == m.Store.Machine() { // or else its own machine has said where it is
+			at = m.locate(p)
+		}
+		if at.Shared {
 			databases = slices.DeleteFunc(databases, func(name string) bool { return name == at.Database })
 		}
 	}
@@ -118,7 +158,12 @@ func (m *Mirror) discover(ctx context.Context) ([]models.Project, error) {
 			continue
 		}
 		p := models.Project{ID: id, Name: database, DoltDatabase: database}
-		if err := m.Store.Write(ctx, func(tx *store.Tx) error { return tx.SaveProject(p) }); err != nil {
+		if err := m.Store.Write(ctx, func(tx *store.Tx) error {
+			if _, err := tx.Project(id); models.CodeOf(err) != models.NotFound {
+				return cmp.Or(err, errNotOurs) // another machine has just linked it
+			}
+			return tx.SaveProject(p)
+		}); err != nil {
 			return nil, err
 		}
 		projects = append(projects, p)
@@ -134,7 +179,7 @@ func (m *Mirror) locate(p models.Project) ledger.Location {
 }
 
 func (m *Mirror) report(ctx context.Context, projectID string, err error) {
-	if err != nil && ctx.Err() == nil {
+	if err != nil && ctx.Err() == nil && !errors.Is(err, errNotOurs) {
 		m.Log.Error("the mirror cannot be stored", "project", projectID, "error", err)
 	}
 }

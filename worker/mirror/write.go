@@ -44,7 +44,7 @@ func (f *follower) storeIssues(ctx context.Context, entries []ledger.Entry) (err
 			}
 		}
 		if len(chunk) == chunkIssues || size >= chunkBytes || len(chunk) > 0 && i == len(entries)-1 {
-			if err := f.Store.Write(ctx, func(tx *store.Tx) error { return tx.PutIssues(id, chunk...) }); err != nil {
+			if err := f.write(ctx, func(tx *store.Tx) error { return tx.PutIssues(id, chunk...) }); err != nil {
 				return err
 			}
 			chunk, size = chunk[:0], 0
@@ -52,16 +52,16 @@ func (f *follower) storeIssues(ctx context.Context, entries []ledger.Entry) (err
 	}
 	gone := f.digests
 	maps.DeleteFunc(gone, func(id, _ string) bool { return digests[id] != "" })
-	if err := f.deleteIssues(ctx, id, gone); err != nil {
+	if err := deleteIssues(ctx, f.write, id, gone); err != nil {
 		return err
 	}
 	f.digests = digests
 	return f.Store.IndexIssues(ctx, id)
 }
 
-func (m *Mirror) deleteIssues(ctx context.Context, projectID string, digests map[string]string) error {
+func deleteIssues(ctx context.Context, write func(context.Context, func(*store.Tx) error) error, projectID string, digests map[string]string) error {
 	for ids := range slices.Chunk(slices.Collect(maps.Keys(digests)), chunkIssues) {
-		if err := m.Store.Write(ctx, func(tx *store.Tx) error { return tx.DeleteIssues(projectID, ids) }); err != nil {
+		if err := write(ctx, func(tx *store.Tx) error { return tx.DeleteIssues(projectID, ids) }); err != nil {
 			return err
 		}
 	}

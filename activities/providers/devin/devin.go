@@ -61,6 +61,11 @@ func New(cfg config.Devin) (*Provider, error) {
 // Info implements providers.Provider.
 func (*Provider) Info() models.ProviderInfo { return models.ProviderInfo{ID: ID, Label: "Devin"} }
 
+// ShareBudget implements providers.BudgetSharer.
+func (p *Provider) ShareBudget(machines int) {
+	providers.Share(p.api.budget, p.cfg.RequestsPerSecond, machines)
+}
+
 // RequestsPerSecond implements providers.Budgeted. A poll is two requests: the
 // session, and its messages.
 func (p *Provider) RequestsPerSecond() int { return p.cfg.RequestsPerSecond / 2 }

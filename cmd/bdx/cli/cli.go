@@ -25,7 +25,7 @@ func Commands() []*cobra.Command {
 		pagesCommand(), toolsCommand(), callCommand(), callsCommand(),
 		issuesCommand(), readyCommand(), projectsCommand(),
 		signInCommand(), usersCommand(), tokensCommand(), linkCommand(), auditCommand(),
-		hostCommand(), statusCommand(), armCommand(), disarmCommand(), allowCommand(), mapCommand(), providerCommand(),
+		hostCommand(), statusCommand(), machinesCommand(), armCommand(), disarmCommand(), allowCommand(), mapCommand(), providerCommand(),
 		pluginsCommand(), mcpCommand(),
 	}
 }

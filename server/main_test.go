@@ -1,0 +1,9 @@
+package server_test
+
+import (
+	"testing"
+
+	"bdx/e2e/pgtest"
+)
+
+func TestMain(m *testing.M) { pgtest.Main(m) }
