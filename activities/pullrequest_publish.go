@@ -18,8 +18,7 @@ func (a *PullRequests) chooseLanding(m *models.Mission) {
 		return
 	}
 	m.Landing = ""
-	optedIn := a.Config.Projects[m.ProjectID].PullRequests || m.Repository != nil && m.Repository.AutoCreatePR
-	if optedIn && m.Request.Implements() && a.Missions.provider(m).Info().Local {
+	if a.Missions.provider(m).Info().Proposes(m.Request, m.Repository, a.Config.Projects[m.ProjectID].PullRequests) {
 		m.Landing = models.LandByPullRequest
 	}
 }

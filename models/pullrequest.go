@@ -17,6 +17,12 @@ const (
 	LandByAutopilot Landing = "autopilot"
 )
 
+// Proposes reports whether bdx opens a pull request for a request's work, given
+// its mapped repository, if any, and whether its project has opted in.
+func (p ProviderInfo) Proposes(req Request, repo *Repository, optedIn bool) bool {
+	return p.Local && req.Implements() && (optedIn || repo != nil && repo.AutoCreatePR)
+}
+
 // PRState is how a pull request stands.
 type PRState string
 

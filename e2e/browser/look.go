@@ -68,7 +68,7 @@ func (tab *Tab) screenshot(name string) {
 
 func (tab *Tab) audit(label string) {
 	tab.t.Helper()
-	if tab.Eval(`() => [document.documentElement, document.querySelector("main")].some(e => e.scrollWidth > e.clientWidth)`) == "true" {
+	if tab.Eval(`() => [...document.querySelectorAll("html, main, .stacks")].some(e => e.scrollWidth > e.clientWidth)`) == "true" {
 		tab.t.Errorf("%s is wider than the screen", label)
 	}
 	path := os.Getenv("BDX_TEST_AXE")

@@ -29,6 +29,7 @@ func TestFromApprovalToMergeInABrowser(t *testing.T) {
 	tab.Inspect("ready")
 	tab.Click(".rows button", "Tackle")
 	tab.See("dialog", "with no sandbox")
+	tab.See("dialog", "open a pull request")
 	tab.Inspect("confirm")
 	tab.Click("dialog button", "Confirm")
 	tab.See(".need", "Exactly this will run")
@@ -49,5 +50,6 @@ func TestFromApprovalToMergeInABrowser(t *testing.T) {
 	r.forge.Merge(1)
 	tab.See("aside", "Merged")
 	tab.See(".notice", "bd close "+r.issue)
+	tab.Gone(".notice", "bd close "+r.issue+".")
 	tab.Inspect("merged")
 }

@@ -12,6 +12,8 @@ type Board struct {
 // Prospect is what would come of a request if it were made now.
 type Prospect struct {
 	Provider models.ProviderInfo
+	// Repository is the map that a new mission would run in, if any.
+	Repository *models.Repository
 	// Refusal says why it would be refused; "" if it would not.
 	Refusal string
 }

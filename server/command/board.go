@@ -53,8 +53,10 @@ func (s *Service) Prospect(ctx context.Context, by models.Caller, projectID stri
 		return api.Prospect{}, err
 	}
 	provider, err := s.providerFor(policy)
-	_, unmapped := s.Maps.Checkout(policy, req, project.Dir != "" && provider.Local)
-	return s.prospect(provider, cmp.Or(by.Require(models.RoleMember), err, r.CheckPolicy(projectID, req), unmapped, r.CheckIssueFree(projectID, req.IssueID)))
+	repo, unmapped := s.Maps.Checkout(policy, req, project.Dir != "" && provider.Local)
+	p, err := s.prospect(provider, cmp.Or(by.Require(models.RoleMember), err, r.CheckPolicy(projectID, req), unmapped, r.CheckIssueFree(projectID, req.IssueID)))
+	p.Repository = repo
+	return p, err
 }
 
 // FollowUpProspect says what would come of a follow-up, and stores nothing.

@@ -17,6 +17,8 @@ type dispatchView struct {
 	ProjectID string
 	Request   models.Request
 	Issue     models.Issue // unless it is a File
+	// Proposes is set if bdx would push the work and open a pull request.
+	Proposes bool
 }
 
 type fileView struct {
@@ -59,5 +61,6 @@ func (s *Site) prospect(c *gin.Context, req models.Request) (v dispatchView, err
 		v.Issue, v.Request.IssueID = found.Issue, found.Issue.ID
 	}
 	v.Prospect, err = s.Commands.Prospect(ctx, by, v.ProjectID, v.Request)
+	v.Proposes = v.Provider.Proposes(v.Request, v.Repository, s.Projects[v.ProjectID].PullRequests)
 	return v, err
 }

@@ -69,7 +69,8 @@ var spacer = strings.NewReplacer("_", " ", "-", " ")
 
 // sentence makes one of an error's message, or of a reason.
 func sentence(text string) string {
-	if text != "" && !strings.HasSuffix(text, ".") {
+	endsInCommand := strings.Contains(text, ": bd ") // a full stop would be copied with it
+	if text != "" && !strings.HasSuffix(text, ".") && !endsInCommand {
 		text += "."
 	}
 	if strings.HasPrefix(text, "bd") { // bd and bdx keep their case
