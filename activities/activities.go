@@ -29,6 +29,8 @@ type Missions struct {
 	Limits    config.Dispatch
 	Scrubber  *config.Scrubber
 	Log       *slog.Logger
+	// Budgets holds the configured budgets. Where it is nil, none is kept.
+	Budgets *config.Config
 	// Gates may each keep a queued run from launching. The first that holds wins.
 	Gates []Gate
 	// PullRequests is nil where bdx opens and follows none.

@@ -39,6 +39,9 @@ func (a *Alerts) Observe(tx *store.Tx, before, m *models.Mission) error {
 		cancel := models.Button{Label: "Cancel", Command: "cancel " + m.ID}
 		alert := m.Alert(m.Run.Subject()+"/"+string(m.Attention), models.NeedsYou, m.WaitReason, cancel)
 		alert.Attention = m.Attention
+		if m.Attention == models.AttentionBudget {
+			alert.Key = m.WaitReason // one alert for each limit, however many runs meet it
+		}
 		return tx.RaiseAlert(alert)
 	}
 	return nil

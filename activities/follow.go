@@ -32,6 +32,7 @@ type follower struct {
 	streamer  providers.Streamer // nil if there are no live events
 	pacer     *pacer
 	selfTimed bool // as the last report said
+	budgeted  bool // some budget limits the run
 
 	quietSince  time.Time // the launch or the last cancel; polls slow down from there
 	silentSince time.Time // the first of an unbroken series of failed polls
@@ -91,11 +92,19 @@ func (f *follower) step(ctx context.Context) (streamed bool, err error) {
 		}
 		return false, f.write(ctx, f.settle(report))
 	}
+	if err := f.meter(ctx, &report); err != nil || !f.m.Status.Started() {
+		return false, err
+	}
 	if err := f.observe(ctx, report); err != nil || !f.m.Status.Started() {
 		return false, err
 	}
 	if deadline, ok := f.deadline(); ok {
 		limited, cancel := context.WithDeadline(ctx, deadline)
+		defer cancel()
+		ctx = limited
+	}
+	if f.budgeted {
+		limited, cancel := context.WithTimeout(ctx, budgetEvery)
 		defer cancel()
 		ctx = limited
 	}

@@ -34,6 +34,7 @@ func (a *Missions) chooseRepository(r store.Reader, m *models.Mission) error {
 func (a *Missions) claimedJob(r store.Reader, m *models.Mission) (providers.Job, error) {
 	job, err := a.job(r, m)
 	job.Key, job.ClaimedAt = fmt.Sprintf("%s-%d-%d", m.ID, m.RunNumber, m.Run.Attempt), *m.Run.ClaimedAt
+	job.Base, job.CapUSD = m.Base, m.Run.CapUSD
 	if m.Run.ExternalID != "" { // an earlier attempt launched, and was parked
 		job.Prompt = prompt.Resume(job.Prompt)
 	}

@@ -70,6 +70,9 @@ func (a *Missions) claim(tx *store.Tx, m *models.Mission) (job providers.Job, re
 	}
 	m.Run.Attempt++
 	m.Run.ClaimedAt, m.Run.ClaimedBy = new(models.Now()), a.Store.Process()
+	if err := a.reserve(tx.Reader, m); err != nil {
+		return job, 0, err
+	}
 	job, err = a.claimedJob(tx.Reader, m)
 	return job, 0, err
 }

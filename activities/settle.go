@@ -36,7 +36,8 @@ func (a *Missions) settle(report providers.Report) func(*store.Tx, *models.Missi
 		if m.IssueID == "" && models.CheckIssueID(issueID) == nil {
 			m.IssueID = issueID
 		}
-		m.Usage, m.Run.Usage = m.Usage.Plus(report.Usage), m.Run.Usage.Plus(report.Usage)
+		m.Count(report.Usage)
+		m.Run.Clock(report.DurationMS)
 		if diff != nil {
 			diff.MissionID, m.Branch = m.ID, diff.Branch
 			if err := tx.SaveDiff(*diff); err != nil {
@@ -47,6 +48,9 @@ func (a *Missions) settle(report providers.Report) func(*store.Tx, *models.Missi
 			return park(tx, m, report.ResumeAt)
 		}
 
+		if stoppedForBudget(m, report.Status) {
+			return m.Move(models.Queued)
+		}
 		// An agent that is told to stop often reports that as a failure.
 		e := reported
 		if m.CancelRequested && e.status != models.Succeeded {

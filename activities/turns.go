@@ -75,6 +75,9 @@ func remark(tx *store.Tx, m *models.Mission, text string) error {
 func (a *Missions) fail(ctx context.Context, seen *models.Mission, message string) (*models.Mission, error) {
 	message = a.clean(message)
 	return a.update(ctx, seen, func(tx *store.Tx, m *models.Mission) error {
+		if m.Status.Started() {
+			m.Run.Clock(nil)
+		}
 		return endRun(tx, m, ending{status: models.Failed, err: message})
 	})
 }

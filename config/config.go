@@ -58,10 +58,13 @@ type Config struct {
 	ACP      ACP      `key:"acp"`
 	Runner   Runner   `key:"runner"`
 
-	Notify  Notify  `key:"notify"`
-	Slack   Slack   `key:"slack"`
-	Discord Discord `key:"discord"`
-	Inbound Inbound `key:"inbound"`
+	Notify    Notify    `key:"notify"`
+	Slack     Slack     `key:"slack"`
+	Discord   Discord   `key:"discord"`
+	Inbound   Inbound   `key:"inbound"`
+	Budgets   Budgets   `key:"budgets"`
+	Autopilot Autopilot `key:"autopilot"`
+
 	// SecretStore says where the Vault keeps what is saved in the console.
 	SecretStore string `key:"secret_store" oneof:"auto keyring file" default:"auto"`
 

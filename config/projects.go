@@ -16,6 +16,13 @@ type Project struct {
 	// PullRequestTemplate names the file that words the proposal.
 	PullRequests        bool   `key:"pull_requests"`
 	PullRequestTemplate string `key:"pull_request_template" as:"path"`
+	// Verify is the shell command that autopilot's work must pass, and Landing
+	// how that work lands: by default on a branch, if its agent is local.
+	Verify  string `key:"verify"`
+	Landing string `key:"landing" oneof:"branch pr"`
+	// Budgets outrank the general ones, limit by limit.
+	Budgets Budgets `key:"budgets"`
+
 	// Color tints the project's alerts; by default its id picks one.
 	Color Color `key:"color"`
 }

@@ -16,6 +16,9 @@ const (
 	IssueHooked     = "hooked"
 )
 
+// NotWork lists the issue types that bd ready leaves out.
+var NotWork = []string{"gate", "molecule", "message", "merge-request", "agent", "role", "rig"}
+
 // ParentChild is the type of the link from an issue to its parent.
 const ParentChild = "parent-child"
 

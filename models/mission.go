@@ -38,6 +38,8 @@ type Record struct {
 	ErrorMessage  string `json:"error_message,omitempty"`
 
 	Branch string `json:"branch,omitempty"` // where the work arrived
+	// AutopilotID is set on a mission that an autopilot started.
+	AutopilotID string `json:"autopilot_id,omitempty"`
 	// Landing is set if bdx lands the work, and so closes the issue itself.
 	Landing Landing `json:"landing,omitempty"`
 	// PRState is how the latest pull request stands, and PRNote what is in its way.
@@ -65,6 +67,9 @@ type Mission struct {
 	Request        Request `gorm:"serializer:json"`
 	// Repository is the checkout that the first run was given, if any.
 	Repository *Repository `gorm:"serializer:json"`
+
+	// Base is the ref that a local agent starts from, if not the default branch.
+	Base string
 
 	// WrappingUp is set from a run's end until its issue has been seen to.
 	WrappingUp bool
@@ -105,6 +110,15 @@ type Run struct {
 	StopReason string
 
 	Usage Usage `gorm:"embedded"`
+
+	// Counted is the part of Usage that the present attempt has reported, and
+	// WorkedMS the time that the ended attempts took.
+	Counted  Usage `gorm:"serializer:json"`
+	WorkedMS int64
+	// CapUSD is what the present attempt may spend, if its agent has a cap of its own.
+	CapUSD float64 `gorm:"column:cap_usd"`
+	// Parking is set while bdx stops the present attempt at a budget.
+	Parking bool
 
 	// Outcome and the fields after it are set when the run ends.
 	Outcome   Status

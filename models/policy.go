@@ -56,6 +56,8 @@ type ProviderInfo struct {
 	Local bool `json:"local,omitempty"`
 	// Unsandboxed says why local agents run with no sandbox, if they do.
 	Unsandboxed string `json:"unsandboxed,omitempty"`
+	// CapsCost is set if its agents stop by themselves at a given cost.
+	CapsCost bool `json:"caps_cost,omitempty"`
 	// MembersLaunch is set if a member needs no admin's approval to use it.
 	MembersLaunch bool `json:"members_launch,omitempty"`
 	// Error is a code for why the provider is inactive, and Reason says so in

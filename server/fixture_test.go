@@ -109,6 +109,7 @@ func newFixture(t *testing.T, team *accesstest.Team, access *auth.Access) *fixtu
 	s := newSite(t, func(s *server.Server) {
 		s.TemporalUI = http.HandlerFunc(func(http.ResponseWriter, *http.Request) {})
 		s.Metrics = s.TemporalUI
+		s.Commands.Config = s.Config
 		var err error
 		s.Commands.Vault, err = config.OpenVault(&config.Config{DataDir: t.TempDir(), SecretStore: "file", Scrubber: s.Config.Scrubber})
 		require.NoError(t, err)
@@ -123,6 +124,8 @@ func newFixture(t *testing.T, team *accesstest.Team, access *auth.Access) *fixtu
 	require.NoError(t, err)
 	call, _, err := s.Commands.CallTool(t.Context(), models.Owner, api.CallRequest{Tool: models.ToolResultFile, Input: []byte(`{"page":"notes","title":"A"}`)})
 	require.NoError(t, err)
+	autopilot := models.Autopilot{ID: models.NewID("au"), ProjectID: "app", State: models.AutopilotRunning}
+	s.write(func(tx *store.Tx) error { return tx.CreateAutopilot(&autopilot) })
 	link, err := s.Commands.Invite(t.Context(), models.Owner, "member")
 	require.NoError(t, err)
 
@@ -150,8 +153,9 @@ func newFixture(t *testing.T, team *accesstest.Team, access *auth.Access) *fixtu
 		values: map[string]string{
 			"pageId": page.ID, "callId": call.ID, "page": page.Name,
 			"id": "app", "issueId": "app-1", "requestId": mission.ID, "approvalId": approval.ID, "name": "spare",
-			"terminalId": shell.Terminal.ID,
-			"sessionId":  spareSession, "linkId": link.ID, "link": linkSecret(link), "password": password, "file": "icon.svg",
+			"autopilotId": autopilot.ID,
+			"terminalId":  shell.Terminal.ID,
+			"sessionId":   spareSession, "linkId": link.ID, "link": linkSecret(link), "password": password, "file": "icon.svg",
 		},
 		visitors: []visitor{
 			{name: "nobody", site: s},

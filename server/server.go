@@ -49,6 +49,7 @@ func (s *Server) Handler() *gin.Engine {
 	s.needRoutes(api)
 	s.outlineRoutes(api)
 	s.toolRoutes(api)
+	s.autopilotRoutes(api)
 	s.pluginRoutes(api)
 	s.mcpRoutes(api)
 	s.terminalRoutes(api)

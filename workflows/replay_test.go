@@ -35,6 +35,7 @@ func TestRecordedHistoriesReplay(t *testing.T) {
 	replayer.RegisterWorkflowWithOptions(workflows.CodingTask, workflow.RegisterOptions{Name: models.CodingTaskWorkflow})
 	replayer.RegisterWorkflowWithOptions(workflows.CloseTicked, workflow.RegisterOptions{Name: models.CloseTickedWorkflow})
 	replayer.RegisterWorkflowWithOptions(workflows.ReleaseIssue, workflow.RegisterOptions{Name: models.ReleaseIssueWorkflow})
+	replayer.RegisterWorkflowWithOptions(workflows.Autopilot, workflow.RegisterOptions{Name: models.AutopilotWorkflow})
 	for _, file := range files {
 		t.Run(filepath.Base(file), func(t *testing.T) {
 			require.NoError(t, replayer.ReplayWorkflowHistoryFromJSONFile(log.NewStructuredLogger(slog.New(slog.DiscardHandler)), file))

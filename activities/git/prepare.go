@@ -20,15 +20,7 @@ func (w workspace) prepare(ctx context.Context, p plan) error {
 		ID: w.ID, Project: w.Project, Branch: w.Branch, Tip: w.Tip, Modules: w.Modules,
 		Repo: p.repo, Base: p.base, Start: p.start, Recipe: p.recipe.digest,
 	}
-	for _, folder := range []string{recordsDir, missionsDir, clonesDir} {
-		if err := os.MkdirAll(w.cs.path(folder), 0o700); err != nil {
-			return err
-		}
-	}
-	if err := w.cs.save(w.record); err != nil {
-		return err
-	}
-	if err := os.MkdirAll(w.cs.path(clonesDir, w.ID), 0o700); err != nil {
+	if err := w.create(); err != nil {
 		return err
 	}
 	err := w.files(func(root *os.Root) (err error) {
@@ -51,6 +43,19 @@ func (w workspace) prepare(ctx context.Context, p plan) error {
 	}
 	w.Ready = true
 	return w.cs.save(w.record)
+}
+
+// create saves the record, and then makes the clone's folder.
+func (w workspace) create() error {
+	for _, folder := range []string{recordsDir, missionsDir, clonesDir} {
+		if err := os.MkdirAll(w.cs.path(folder), 0o700); err != nil {
+			return err
+		}
+	}
+	if err := w.cs.save(w.record); err != nil {
+		return err
+	}
+	return os.MkdirAll(w.cs.path(clonesDir, w.ID), 0o700)
 }
 
 // checkOut fills the workspace with a commit and its submodules.

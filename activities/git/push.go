@@ -27,11 +27,16 @@ func (cs *Checkouts) Outbox(ctx context.Context, missionID string) (Outbox, erro
 	if err != nil {
 		return Outbox{}, fmt.Errorf("find the mission's repository: %w", err)
 	}
-	origin, err := rec.Repo.git(ctx, "config", "--default=", "--get", "remote.origin.url")
-	if err == nil && origin != "" { // with the user's abbreviations spelt out
-		origin, err = rec.Repo.git(ctx, "remote", "get-url", "origin")
-	}
+	origin, err := rec.Repo.origin(ctx)
 	return Outbox{repo: rec.Repo, Origin: origin, Base: rec.Base.Branch}, err
+}
+
+func (r repository) origin(ctx context.Context) (string, error) {
+	origin, err := r.git(ctx, "config", "--default=", "--get", "remote.origin.url")
+	if err == nil && origin != "" { // with the user's abbreviations spelt out
+		return r.git(ctx, "remote", "get-url", "origin")
+	}
+	return origin, err
 }
 
 // Tip returns the commit that a remote's branch is at, or "".

@@ -13,9 +13,6 @@ import (
 
 const maxProblems = 20
 
-// notWork lists the issue types that bd ready leaves out.
-var notWork = []string{"gate", "molecule", "message", "merge-request", "agent", "role", "rig"}
-
 // graph is a ledger's records, by id. Whatever the source, it alone decides
 // what is ready and what is blocked.
 type graph struct {
@@ -59,7 +56,7 @@ func (g *graph) snapshot(now time.Time, scrubber *config.Scrubber) *Snapshot {
 		}
 		issue := r.issue(scrubber)
 		issue.Blocked = held[id] && g.hasBlocker(r, held)
-		issue.Ready = r.Status == models.IssueOpen && !held[id] && !r.Pinned && !slices.Contains(notWork, r.IssueType) && !g.deferred(r, now)
+		issue.Ready = r.Status == models.IssueOpen && !held[id] && !r.Pinned && !slices.Contains(models.NotWork, r.IssueType) && !g.deferred(r, now)
 		if due := issue.DeferUntil; due.After(now) {
 			snapshot.expireBy(due)
 		}

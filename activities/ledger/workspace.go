@@ -102,9 +102,12 @@ func (w *Workspace) Reopen(ctx context.Context, id, actor, reason string) error 
 	return w.change(ctx, id, closed, "reopen", "--actor="+actor, "--reason="+reason)
 }
 
-// Release makes an issue open and unassigned if actor has it in progress.
+// Release makes an issue open and unassigned if actor holds it: in progress,
+// or reopened.
 func (w *Workspace) Release(ctx context.Context, id, actor string) error {
-	held := func(i models.Issue) bool { return i.Status == models.IssueInProgress && i.Assignee == actor }
+	held := func(i models.Issue) bool {
+		return (i.Status == models.IssueInProgress || i.Status == models.IssueOpen) && i.Assignee == actor
+	}
 	return w.change(ctx, id, held, "update", "--actor="+actor, "--status=open", "--assignee=")
 }
 

@@ -107,6 +107,11 @@ type Job struct {
 	// time that the machine sleeps. bdx enforces it on the others.
 	TimeLimit time.Duration
 
+	// CapUSD, unless 0, is what the run may spend, for a provider that CapsCost.
+	CapUSD float64
+	// Base is the ref that a local provider starts from, if not the default branch.
+	Base string
+
 	Project    models.Project
 	Request    models.Request
 	Repository *models.Repository // nil if the project is not mapped
@@ -148,7 +153,7 @@ type Report struct {
 	IssueID    string // what a File run created
 	// Question is set if the agent waits for an answer, marker or no marker.
 	Question bool
-	// Usage is what this run consumed, without the runs before it.
+	// Usage is what this run has consumed so far, without the runs before it.
 	Usage models.Usage
 	// Diff is the mission's work so far, if any has arrived on a branch.
 	Diff *models.Diff

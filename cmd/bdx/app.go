@@ -84,6 +84,7 @@ func (a *app) serve(ctx context.Context) error {
 		a.wireInbound,
 		a.wirePlugins,
 		a.wirePullRequests,
+		a.wireAutopilots,
 		a.wireMirror,
 		a.wireTools,
 		a.wireCluster,
@@ -149,6 +150,7 @@ func (a *app) wireDispatch(context.Context) error {
 		a.missions.ApprovalGate(a.cfg.OSExec, a.cfg.ApprovalExpiry),
 		activities.UsageLimitGate,
 		activities.WrapUpGate,
+		a.missions.BudgetGate,
 		activities.DiskGate(a.disk()),
 		activities.CapacityGate(&a.providers, a.cfg), // last, so that only runs which could launch queue for a place
 	}

@@ -33,7 +33,7 @@ func (s *Service) Retry(ctx context.Context, by models.Caller, missionID, key st
 	return s.dispatch(ctx, by, old.ProjectID, req, old.ID)
 }
 
-func (s *Service) dispatch(ctx context.Context, by models.Caller, projectID string, req models.Request, retryOf string) (_ models.Record, created bool, err error) {
+func (s *Service) dispatch(ctx context.Context, by models.Caller, projectID string, req models.Request, retryOf string, adjust ...func(*models.Mission)) (_ models.Record, created bool, err error) {
 	if err := cmp.Or(by.Require(models.RoleMember), req.Normalize()); err != nil {
 		return models.Record{}, false, err
 	}
@@ -42,6 +42,9 @@ func (s *Service) dispatch(ctx context.Context, by models.Caller, projectID stri
 	}
 	m := models.NewMission(by, projectID, "", req)
 	m.RetryOf = retryOf
+	for _, f := range adjust {
+		f(m)
+	}
 
 	// A replay is answered before the issue is looked up, as that may be gone.
 	earlier, err := replayOf(s.Store.Read(ctx), m)
@@ -125,6 +128,7 @@ func (s *Service) accept(tx *store.Tx, m *models.Mission) error {
 	if err != nil {
 		return err
 	}
+	policy.Provider = cmp.Or(m.Provider, policy.Provider) // an autopilot keeps its own
 	provider, err := s.providerFor(policy)
 	if err != nil {
 		return err

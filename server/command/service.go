@@ -30,6 +30,8 @@ type Service struct {
 	Store     *store.Store
 	Disk      store.Disk
 	Workflows Workflows
+	// Config has the budgets, and autopilot's settings.
+	Config *config.Config
 	// Providers are the configured providers, the default first.
 	Providers []models.ProviderInfo
 	// PluginProviders, if set, returns those that enabled plugins add.

@@ -39,6 +39,9 @@ var funcs = template.FuncMap{
 	"forAdmin":    forAdmin,
 	"viewOfCall":  viewOfCall,
 	"missionAPI":  missionAPI,
+
+	"nodeMark":      nodeMark,
+	"autopilotMark": autopilotMark,
 }
 
 var sprite = asset("vendor/lucide.svg")

@@ -43,6 +43,7 @@ type missionView struct {
 	Tab             string
 	FollowUp        api.Prospect
 	Approval        *approvalView
+	SpentBudgets    []models.Allowance
 	CanAct, IsAdmin bool
 }
 
@@ -61,6 +62,9 @@ func (s *Site) mission(c *gin.Context, f *frame, tab string) (v missionView, err
 		if i := slices.IndexFunc(pending, func(a models.Approval) bool { return a.MissionID == v.ID }); i >= 0 {
 			v.Approval = &approvalView{pending[i], v.IsAdmin}
 		}
+	}
+	if v.SpentBudgets, err = s.Commands.SpentBudgets(ctx, by, v.ID); err != nil {
+		return v, err
 	}
 	v.FollowUp, err = s.Commands.FollowUpProspect(ctx, by, v.ID)
 	return v, err

@@ -30,6 +30,7 @@ func (s *Site) Mount(public, signedIn gin.IRouter) {
 	s.integrationRoutes(signedIn)
 	s.projectRoutes(signedIn)
 	s.missionRoutes(signedIn)
+	s.autopilotRoutes(signedIn)
 	s.consoleRoutes(signedIn)
 	s.outlineRoutes(signedIn)
 	s.callRoutes(signedIn)

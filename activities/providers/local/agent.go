@@ -19,13 +19,15 @@ type agent struct {
 	// command says how to put a prompt to the agent, in a new session if
 	// session is empty.
 	command func(h *Host, project config.Project, prompt, session string) (command, error)
+	// capFlag, if it has one, gives the cost at which the agent stops by itself.
+	capFlag string
 	// install and signIn tell a person how to.
 	install, signIn string
 }
 
 var agents = map[string]agent{
 	Claude: {
-		label: "Claude Code", read: dialect.Claude, command: (*Host).claude,
+		label: "Claude Code", read: dialect.Claude, command: (*Host).claude, capFlag: "--max-budget-usd",
 		install: "npm install -g @anthropic-ai/claude-code, or set BDX_CLAUDE_BIN",
 		signIn:  "run `bdx login claude`, or set ANTHROPIC_API_KEY",
 	},

@@ -34,8 +34,11 @@ func (p provider) conclude(ctx context.Context, r *run) error {
 	}
 	report := judge(&r.transcript, exit, r.endedAt(exit))
 	report.Usage, report.DurationMS = r.transcript.Spent(r.origin.Total), new(exit.Duration.Milliseconds())
+	if report.Usage == (models.Usage{}) { // it was cut short
+		report.Usage = r.transcript.SoFar
+	}
 	if report.Status == models.Failed && r.transcript.Ending == nil {
-		report.Error = paragraphs(report.Error, complaint(r.process))
+		report.Error = paragraphs(report.Error, complaint(r.process, maxComplaint))
 	}
 
 	work, err := p.clones.Collect(ctx, r.AgentID)
@@ -90,10 +93,10 @@ func judge(t *dialect.Transcript, exit process.Exit, ended time.Time) providers.
 func (r *run) endedAt(exit process.Exit) time.Time { return r.origin.Began.Local().Add(exit.Duration) }
 
 // complaint returns the end of a run's standard error.
-func complaint(p *process.Process) string {
+func complaint(p *process.Process, limit int64) string {
 	stderr := p.Snapshot(process.Stderr, 0)
 	size, _ := io.Copy(io.Discard, stderr) // the failure is reported without it
-	text, _ := io.ReadAll(p.Snapshot(process.Stderr, max(0, size-maxComplaint)))
+	text, _ := io.ReadAll(p.Snapshot(process.Stderr, max(0, size-limit)))
 	return string(text)
 }
 

@@ -21,6 +21,7 @@ import (
 const (
 	runsDir    = "runs"    // by mission and job key
 	privateDir = "private" // by clone
+	trialsDir  = "trials"  // the keepers of merges and checks
 	trashDir   = "trash"
 )
 
@@ -105,6 +106,7 @@ func (h *Host) Warm(src git.Source) {
 // Sweep clears away what earlier processes left, other than for live missions.
 // Call it before Warm, and before any run can start.
 func (h *Host) Sweep(ctx context.Context, live func(missionID string) bool) error {
+	h.endOldTrials()
 	h.sweep(trashDir, func(string) bool { return true })
 	h.sweep(privateDir, func(clone string) bool {
 		_, err := os.Lstat(h.privatePath(clone, ledgerDir))

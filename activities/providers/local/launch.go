@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"time"
 
 	"bdx/activities/git"
@@ -60,6 +61,10 @@ func (p provider) prepare(ctx context.Context, job providers.Job) (f folder, spe
 	if err != nil {
 		return f, spec, err
 	}
+	if job.CapUSD > 0 { // the agent counts from the start of its session
+		limit := from.Total.Plus(models.Usage{CostUSD: &job.CapUSD}).CostUSD
+		c.argv = append(c.argv, p.capFlag, strconv.FormatFloat(models.RoundUSD(*limit), 'f', -1, 64))
+	}
 	clone, err := p.takeClone(ctx, job)
 	if err != nil {
 		return f, spec, err
@@ -103,7 +108,7 @@ func (p provider) sequel(ctx context.Context, previous providers.Handle) (origin
 }
 
 func (h *Host) takeClone(ctx context.Context, job providers.Job) (*git.Clone, error) {
-	src, topic := git.Source{Project: job.Project.ID, Dir: job.Project.Dir, Remote: job.Repository}, job.MissionID
+	src, topic := git.Source{Project: job.Project.ID, Dir: job.Project.Dir, Remote: job.Repository, Ref: job.Base}, job.MissionID
 	if job.Request.Implements() {
 		topic = job.IssueID
 	}

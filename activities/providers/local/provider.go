@@ -28,7 +28,7 @@ type provider struct {
 }
 
 func (p provider) Info() models.ProviderInfo {
-	return models.ProviderInfo{ID: p.id, Label: p.label, Local: true, Unsandboxed: p.unsandboxed}
+	return models.ProviderInfo{ID: p.id, Label: p.label, Local: true, Unsandboxed: p.unsandboxed, CapsCost: p.capFlag != ""}
 }
 
 func (p provider) FollowUp(ctx context.Context, job providers.Job) (providers.Handle, error) {
@@ -50,7 +50,7 @@ func (p provider) Status(ctx context.Context, h providers.Handle) (providers.Rep
 	if state.Exit != nil {
 		return r.wait(ctx)
 	}
-	report := providers.Report{Status: models.Running}
+	report := providers.Report{Status: models.Running, Usage: r.usageSoFar()}
 	if state.Stalled {
 		report.Stalled = fmt.Sprintf("The agent has said nothing for %v.", p.cfg.Agents.StallAfter)
 	}

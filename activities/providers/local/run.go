@@ -43,6 +43,7 @@ type run struct {
 	mu    sync.Mutex
 	lines []eventLine
 	more  chan struct{} // closed when lines grows
+	soFar models.Usage
 
 	// The rest may be read once done is closed.
 	done       chan struct{}
@@ -107,6 +108,9 @@ func (p provider) follow(ctx context.Context, r *run) error {
 			continue
 		}
 		r.add(line.End, p.read(&r.transcript, line.Text)...)
+		r.mu.Lock()
+		r.soFar = r.transcript.SoFar
+		r.mu.Unlock()
 		switch ended := r.transcript.Ending != nil; {
 		case ended && linger == nil:
 			// Should the stop fail, the time limit still holds.
@@ -128,6 +132,12 @@ func (r *run) add(end int64, events ...models.Event) {
 	r.lines = append(r.lines, eventLine{events, end})
 	close(r.more)
 	r.more = make(chan struct{})
+}
+
+func (r *run) usageSoFar() models.Usage {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.soFar
 }
 
 // eventsAfter returns the next batch of events, and the offset that follows

@@ -23,6 +23,7 @@ func Commands() []*cobra.Command {
 		replyCommand(), cancelCommand(), retryCommand(),
 		approvalsCommand(), decideCommand("approve", "Let what waits for approval run"), decideCommand("deny", "Refuse what waits for approval"),
 		pagesCommand(), toolsCommand(), callCommand(), callsCommand(),
+		autopilotCommand(), budgetCommand(),
 		issuesCommand(), readyCommand(), projectsCommand(),
 		signInCommand(), usersCommand(), tokensCommand(), linkCommand(), auditCommand(),
 		hostCommand(), statusCommand(), machinesCommand(), armCommand(), disarmCommand(), allowCommand(), mapCommand(), providerCommand(),

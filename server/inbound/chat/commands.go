@@ -19,6 +19,7 @@ func (r *Router) builtIn() []Command {
 		{Name: "cancel", Target: "ID", Summary: "Stop a mission", Run: r.cancel},
 		{Name: "approve", Target: "ID", Summary: "Let what waits for approval run", Run: r.decide(true)},
 		{Name: "deny", Target: "ID", Summary: "Refuse what waits for approval", Run: r.decide(false)},
+		{Name: "autopilot", Target: "ACTION", Text: "ID", TextOptional: true, Summary: "Start (on an epic), show, pause, resume or stop an autopilot", Run: r.autopilot},
 		// Given its code, link is run before the sender is known; see run.
 		{Name: "link", Target: "CODE", Summary: "Act as your bdx account from here"},
 		{Name: "help", Target: "COMMAND", Optional: true, Summary: "List the commands", Run: r.help},

@@ -50,7 +50,7 @@ func (c Command) parse(rest string) (in Input, err error) {
 		rest = after
 	}
 	in.Text = unquote(strings.TrimFunc(rest, blank))
-	if c.Target != "" && !c.Optional && in.Target == "" || (c.Text == "") != (in.Text == "") {
+	if c.Target != "" && !c.Optional && in.Target == "" || (c.Text == "") != (in.Text == "") && !c.TextOptional {
 		return in, c.misused()
 	}
 	return in, nil

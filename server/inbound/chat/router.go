@@ -44,17 +44,21 @@ type Command struct {
 	Target   string
 	Optional bool // the target may be left out
 	// Text names the free text that ends the line, if there is any.
-	Text string
+	Text         string
+	TextOptional bool
 	// Run returns the reply. Its writes happen once, however often it is delivered.
 	Run func(ctx context.Context, by models.Caller, in Input) (string, error)
 }
 
 func (c Command) usage() string {
-	target := c.Target
+	target, text := c.Target, c.Text
+	if c.TextOptional {
+		text = "[" + text + "]"
+	}
 	if c.Optional {
 		target = "[" + target + "]"
 	}
-	return strings.Join(strings.Fields("/bdx "+c.Name+" "+target+" "+c.Text), " ")
+	return strings.Join(strings.Fields("/bdx "+c.Name+" "+target+" "+text), " ")
 }
 
 // Message is a command or a click that is known to come from its service.

@@ -67,7 +67,7 @@ func (a *App) command() definition {
 			add(name, "The "+name, !c.Optional || c.Text != "") // required options come first
 		}
 		if c.Text != "" {
-			add(textOption, "Your "+strings.ToLower(c.Text), true)
+			add(textOption, "Your "+strings.ToLower(c.Text), !c.TextOptional)
 		}
 		if c.Name != "link" && c.Name != "help" {
 			add(projectOption, "The project, where it cannot be inferred", false)

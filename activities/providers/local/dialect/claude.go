@@ -19,6 +19,8 @@ type claudeEvent struct {
 	// Parent is set on the events of a subagent.
 	Parent  string `json:"parent_tool_use_id"`
 	Message struct {
+		ID      string       `json:"id"`
+		Usage   *claudeUsage `json:"usage"`
 		Content []struct {
 			Type      string `json:"type"`
 			Text      string `json:"text"`
@@ -46,13 +48,22 @@ type claudeResult struct {
 	Denials      []struct {
 		Tool string `json:"tool_name"`
 	} `json:"permission_denials"`
-	TotalCost *float64 `json:"total_cost_usd"`
-	Usage     *struct {
-		Input        int64 `json:"input_tokens"`
-		CacheRead    int64 `json:"cache_read_input_tokens"`
-		CacheCreated int64 `json:"cache_creation_input_tokens"`
-		Output       int64 `json:"output_tokens"`
-	} `json:"usage"`
+	TotalCost *float64     `json:"total_cost_usd"`
+	Usage     *claudeUsage `json:"usage"`
+}
+
+type claudeUsage struct {
+	Input        int64 `json:"input_tokens"`
+	CacheRead    int64 `json:"cache_read_input_tokens"`
+	CacheCreated int64 `json:"cache_creation_input_tokens"`
+	Output       int64 `json:"output_tokens"`
+}
+
+func (u *claudeUsage) tokens() models.Usage {
+	if u == nil {
+		return models.Usage{}
+	}
+	return models.Usage{InputTokens: new(u.Input + u.CacheRead + u.CacheCreated), OutputTokens: &u.Output}
 }
 
 // Claude reads the stream-json output of Claude Code.
@@ -63,6 +74,7 @@ func Claude(t *Transcript, line []byte) []models.Event {
 	}
 	switch {
 	case e.Type == "assistant" || e.Type == "user":
+		t.count(e.Message.ID, e.Message.Usage.tokens())
 		return e.content(t)
 	case e.Type == "result":
 		e.conclude(t)
@@ -103,9 +115,7 @@ func (e claudeEvent) conclude(t *Transcript) {
 	if e.TotalCost != nil && *e.TotalCost > 0 { // a run that never reached the model says 0
 		t.Total.CostUSD = e.TotalCost
 	}
-	if u := e.Usage; u != nil {
-		t.Usage = t.Usage.Plus(models.Usage{InputTokens: new(u.Input + u.CacheRead + u.CacheCreated), OutputTokens: &u.Output})
-	}
+	t.Usage = t.Usage.Plus(e.Usage.tokens())
 	switch {
 	case e.IsError || e.Subtype != "success":
 		t.fail(cmp.Or(e.Result, strings.Join(e.Errors, "; "), "Claude Code ended with "+e.Subtype+"."))

@@ -20,11 +20,14 @@ type Transcript struct {
 	// Usage holds the figures that cover this run alone, and Total those that
 	// count from the start of the session.
 	Usage, Total models.Usage
+	// SoFar is what the run is known to have used before its final event.
+	SoFar models.Usage
 	// Ending is nil until the final event, and again if the agent carries on.
 	Ending *Ending
 
-	resetsAt time.Time         // a usage limit's end, where it came as a timestamp
-	tools    map[string]string // the names of the running tool calls
+	resetsAt time.Time               // a usage limit's end, where it came as a timestamp
+	counted  map[string]models.Usage // what SoFar has of each message
+	tools    map[string]string       // the names of the running tool calls
 }
 
 // Ending is how an agent says that its run went.
@@ -50,6 +53,15 @@ func growth[T int64 | float64](before, now *T) *T {
 		return now
 	}
 	return new(*now - *before)
+}
+
+// count takes in a message's usage, which comes again with each of its parts.
+func (t *Transcript) count(messageID string, u models.Usage) {
+	if t.counted == nil {
+		t.counted = map[string]models.Usage{}
+	}
+	more := u.Beyond(t.counted[messageID])
+	t.SoFar, t.counted[messageID] = t.SoFar.Plus(more), t.counted[messageID].Plus(more)
 }
 
 func (t *Transcript) say(text string) models.Event {
