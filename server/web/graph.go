@@ -12,9 +12,9 @@ import (
 
 // The measures of a dependency graph, in CSS pixels.
 const (
-	boxWidth, boxHeight = 160, 46
-	gapX, gapY          = 34, 10
-	titleCells          = 22
+	boxWidth, boxHeight = 142, 46
+	gapX, gapY          = 26, 10
+	titleCells          = 20
 	// maxBoxes and maxArrows keep the drawing of a large backlog small.
 	maxBoxes  = 120
 	maxArrows = 4 * maxBoxes
