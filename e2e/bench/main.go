@@ -43,7 +43,10 @@ var scenarios = map[string]scenario{
 	"idle":    idle,
 	"cli":     cliLatency,
 
-	"local-alert":  localAlert,
+	"local-alert":       localAlert,
+	"autopilot-plan":    autopilotPlan,
+	"autopilot-handoff": autopilotHandoff,
+
 	"local-launch": localLaunch,
 	"local-exit":   localExit,
 	"local-cancel": localCancel,
