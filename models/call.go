@@ -129,9 +129,9 @@ func (c Call) Title() string { return string(c.Tool) + ": " + c.Topic() }
 
 // Ask returns the approval that a planned call needs.
 func (c Call) Ask(expiry time.Duration) *Approval {
-	reason := string(c.Tool) + " needs approval"
+	reason := "a call of " + string(c.Tool) + " needs approval"
 	if c.Gate == AlwaysGated {
-		reason = string(c.Tool) + " always needs approval"
+		reason = "a call of " + string(c.Tool) + " always needs approval"
 	}
 	return &Approval{
 		ProjectID: c.Plan.ProjectID, Subject: c.ID, Title: c.Title(), Reason: reason, Detail: c.Plan.Detail,

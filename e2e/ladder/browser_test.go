@@ -78,7 +78,7 @@ func TestTheEditor(t *testing.T) {
 	_, err := r.Client.EditPage(t.Context(), "plans/autumn", models.Edit{Op: models.EditText, Bullet: last.ID, Version: last.Version, Text: "theirs"})
 	require.NoError(t, err)
 	typeText(tab, "!")
-	tab.See(".bullet.conflict", "Conflict")
+	tab.See(".bullet.is-conflict", "Conflict")
 	r.saved("plans/autumn", "- <b>cart</b>", "  - [x] fees", "  - [ ] tax", "- ship", "- theirs", "- (conflict) it all!")
 	tab.Until(`() => [...document.querySelectorAll(".line")].map(l => l.value).join() === "<b>cart</b>,fees,tax,ship,theirs,it all!"`)
 	tab.Inspect("outline")
@@ -90,7 +90,7 @@ func TestTheEditor(t *testing.T) {
 	typeText(tab, "s")
 	tab.See("#saving", "Not saved yet")
 	r.started()
-	tab.Click(".bullet.conflict [data-delete]", "")
+	tab.Click(".bullet.is-conflict [data-delete]", "")
 	r.saved("plans/autumn", "- <b>cart</b>s", "  - [x] fees", "  - [ ] tax", "- ship", "- theirs")
 	tab.Click("a", "Version")
 	tab.See("tr", "it all!")
@@ -112,7 +112,7 @@ func TestEachRungInABrowser(t *testing.T) {
 		tab.Gone(".need", string(tool))
 	}
 	choose := func(tool models.ToolName) {
-		tab.Click(".bullet.text [data-dialog]", "")
+		tab.Click(".bullet.is-text [data-dialog]", "")
 		tab.Click("dialog summary", string(tool))
 	}
 	call := func(tool models.ToolName) {
@@ -122,35 +122,36 @@ func TestEachRungInABrowser(t *testing.T) {
 	}
 
 	call(models.ToolTaskCreate)
-	tab.Click(".bullet.issue > input", "")
+	tab.Click(".bullet.is-issue > input", "")
 	issueID := r.bullets(page, models.IssueBullet)[0].Props.Code.ID
 	r.awaitBox(issueID, models.Ticked)
 	assert.Equal(t, "closed", r.issues()[issueID])
 
 	call(models.ToolClaudePrefill)
-	tab.See(".bullet.terminal .xterm-rows", "cart")
+	tab.See(".bullet.is-terminal .xterm-rows", "cart")
 	assert.Empty(t, r.starts())
-	tab.Click(".bullet.terminal .xterm-screen", "")
+	tab.Click(".bullet.is-terminal .xterm-screen", "")
 	tab.Press(input.Enter)
-	tab.See(".bullet.terminal .xterm-rows", "The cart is mended.")
+	tab.See(".bullet.is-terminal .xterm-rows", "The cart is mended.")
 	tab.Inspect("page-terminal")
 	r.killTerminals()
 
 	call(models.ToolClaudeRun)
-	tab.See(".bullet.card", "The cart is mended.")
+	tab.See(".bullet.is-card", "The cart is mended.")
 
 	tab.Click("button", "Link to code")
 	tab.Fill(`[name="git.repo"]`, harness.RepositoryURL)
 	tab.Press(input.Enter)
 	tab.See(".facts", harness.RepositoryURL)
 	call(models.ToolDevinRun)
-	tab.See(".bullet.card a", "/pull/7")
+	tab.See(".bullet.is-card a", "/pull/7")
 	tab.Inspect("page")
 
 	choose(models.ToolCodingTask)
 	require.NoError(t, tab.See("dialog select", "").Select([]string{"run"}, true, "text"))
 	tab.Inspect("tools")
 	tab.Click("dialog button.primary", "")
+	tab.See(".need", string(models.ToolTaskCreate)) // which moves the list down
 	tab.Click("#calls a.cover", "coding-task")
 	tab.See("#call-state", "Needs approval")
 	tab.Settle()
@@ -159,8 +160,8 @@ func TestEachRungInABrowser(t *testing.T) {
 	tab.Inspect("run-tree")
 	approve(models.ToolClaudeRun)
 	tab.See("#call-state", "Succeeded")
-	tab.Click(".call a", "code/")
-	tab.See(".bullet.output", "The cart is mended.")
+	tab.Click(".run-tree a", "code/")
+	tab.See(".bullet.is-output", "The cart is mended.")
 	tab.Go("/pages")
 	tab.Inspect("pages")
 	tab.Go("/calls")
