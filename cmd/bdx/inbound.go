@@ -25,7 +25,7 @@ func (a *app) wireInbound(context.Context) error {
 	a.inbound = &inbound.Server{
 		Config: a.cfg.Inbound, Commands: a.commands, Serve: a.serveUntil, Log: a.log,
 		Hooks:       append(slackApp.Hooks(), discordApp.Hook()),
-		Connections: []inbound.Connection{slackApp.Socket(), discordApp.Gateway(), discordApp.Registration()},
+		Connections: []inbound.Connection{slackApp.Socket(), a.connectAlone(discordApp.Gateway()), discordApp.Registration()},
 	}
 	a.commands.InboundStatus = a.inbound.Status
 	if a.workerOnly {
@@ -37,6 +37,16 @@ func (a *app) wireInbound(context.Context) error {
 		return nil
 	})
 	return nil
+}
+
+// connectAlone keeps a connection to one server of a cluster. Discord sends each
+// command to every connection, and takes only the first answer.
+func (a *app) connectAlone(c inbound.Connection) inbound.Connection {
+	run := c.Run
+	c.Run = func(ctx context.Context, key string, up func()) error {
+		return a.alone(c.Name, func(ctx context.Context) error { return run(ctx, key, up) })(ctx)
+	}
+	return c
 }
 
 // secret returns what reads a secret's present value, or "" if it has none.
