@@ -67,9 +67,11 @@ func TestTheFeedCrossesProcesses(t *testing.T) {
 		stop()
 	}
 
-	changed, stop := reader.Subscribe("never sent")
+	changed, stop := reader.Subscribe("later")
 	defer stop()
 	require.NoError(t, writer.writer.Exec("SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = current_database() AND query LIKE 'LISTEN%'").Error)
+	woken(t, changed)
+	require.NoError(t, writer.Write(t.Context(), func(tx *Tx) error { tx.Notify("later"); return nil }))
 	woken(t, changed)
 }
 

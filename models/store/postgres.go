@@ -52,7 +52,7 @@ func OpenPostgres(url, machine string) (*Store, error) {
 	if err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
-	go s.listen(ctx, conn)
+	go s.listen(ctx, settings, conn)
 	return s, nil
 }
 

@@ -58,8 +58,8 @@ func subscribe(ctx context.Context, conn *pgx.Conn) error {
 }
 
 // listen passes other processes' changes to this one's subscribers until ctx ends.
-func (s *Store) listen(ctx context.Context, conn *pgx.Conn) {
-	for settings := conn.Config(); ; time.Sleep(250 * time.Millisecond) {
+func (s *Store) listen(ctx context.Context, settings *pgx.ConnConfig, conn *pgx.Conn) {
+	for ; ; time.Sleep(250 * time.Millisecond) {
 		if conn != nil {
 			s.relay(ctx, conn)
 		}
