@@ -15,6 +15,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"bdx/config"
 	"bdx/models/store"
 )
 
@@ -37,7 +38,7 @@ type part struct {
 
 func (in Installation) parts() []part {
 	return []part{
-		{"data", in.DataDir, []string{"config.yaml", "machine", "alerts.jsonl*", "logins/*", "checkouts/cache/*.git"}},
+		{"data", in.DataDir, []string{"config.yaml", config.MachineFile, "alerts.jsonl*", "logins/*", "checkouts/cache/*.git"}},
 		{"secrets", in.SecretsDir, []string{"admin.token", "secrets.json"}},
 	}
 }
