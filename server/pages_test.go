@@ -21,6 +21,14 @@ func TestABrowserIsRefusedWithAPage(t *testing.T) {
 	assert.Contains(t, s.as(browser, 404, "GET", "/api/nowhere", "").Header().Get("Content-Type"), "json")
 }
 
+func TestConfirmSaysThatAPullRequestFollows(t *testing.T) {
+	s := newSite(t, func(s *server.Server) { s.Commands.Providers[0].Local = true })
+	s.call(200, "PUT", "/api/console/projects/app/tackle-map", `{"url":"https://github.com/acme/app"}`)
+	assert.Contains(t, s.call(200, "GET", "/projects/app/issues/app-1/tackle", ""), "open a pull request")
+	s.call(200, "PUT", "/api/console/projects/app/tackle-map", `{"url":"https://github.com/acme/app","auto_create_pr":false}`)
+	assert.NotContains(t, s.call(200, "GET", "/projects/app/issues/app-1/tackle", ""), "open a pull request")
+}
+
 func TestConfirmSaysThatATackleHasNoMap(t *testing.T) {
 	const dialog, disabled = "/projects/app/issues/app-1/tackle", `disabled aria-describedby="refusal"`
 	s := newSite(t)
