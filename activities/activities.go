@@ -19,6 +19,14 @@ type Commands interface {
 	FollowUp(ctx context.Context, by models.Caller, missionID, text, key string) (models.Record, error)
 }
 
+// Proposer takes missions' work to pull requests.
+type Proposer interface {
+	// ChooseLanding is called as a run is about to be claimed.
+	ChooseLanding(m *models.Mission)
+	// RunEnded is called in the transaction that ends a run which had an agent.
+	RunEnded(tx *store.Tx, m *models.Mission) error
+}
+
 // Missions holds the activities of the mission workflow.
 type Missions struct {
 	Store     *store.Store
@@ -34,9 +42,9 @@ type Missions struct {
 	// Gates may each keep a queued run from launching. The first that holds wins.
 	Gates []Gate
 	// PullRequests is nil where bdx opens and follows none.
-	PullRequests *PullRequests
+	PullRequests Proposer
 
-	drivers drivers
+	drivers Drivers
 	pacers  sync.Map // provider id to *pacer
 }
 
@@ -69,13 +77,13 @@ func (a *Missions) update(ctx context.Context, seen *models.Mission, change func
 	})
 }
 
-// provider returns the mission's provider, or one that can only say it is gone.
-func (a *Missions) provider(m *models.Mission) providers.Provider {
+// Provider returns the mission's provider, or one that can only say it is gone.
+func (a *Missions) Provider(m *models.Mission) providers.Provider {
 	if p, ok := a.Providers.Get(m.Provider); ok {
 		return p
 	}
 	return providers.Missing(m.Provider)
 }
 
-// clean makes a provider's text fit to store.
-func (a *Missions) clean(text string) string { return a.Scrubber.Clean(text, models.MaxResult) }
+// Clean makes a provider's text fit to store.
+func (a *Missions) Clean(text string) string { return a.Scrubber.Clean(text, models.MaxResult) }

@@ -27,7 +27,7 @@ type Backlog struct {
 
 // Deliver sends a channel what is due, oldest first, until it would have to wait.
 func (a *Alerts) Deliver(ctx context.Context, channelID string) (Backlog, error) {
-	go heartbeat(ctx)
+	go Heartbeat(ctx)
 	changed, stop := a.Store.Subscribe(store.TopicDeliveries)
 	defer stop()
 	for began := time.Now(); time.Since(began) < stint; {

@@ -16,7 +16,7 @@ import (
 func (a *Missions) ApprovalGate(osExec bool, expiry time.Duration) Gate {
 	return func(r store.Reader, m *models.Mission) (*Hold, error) {
 		var reason string
-		switch info := a.provider(m).Info(); {
+		switch info := a.Provider(m).Info(); {
 		case info.Unsandboxed != "" && !osExec:
 			return &Hold{End: models.Failed, Reason: "The agent would run with no sandbox, as " + info.Unsandboxed + ". Fix that, or set BDX_OS_EXEC=1 and approve each run."}, nil
 		case info.Unsandboxed != "":
@@ -62,7 +62,7 @@ func (a *Missions) preview(r store.Reader, m *models.Mission) (string, error) {
 	if repo := job.Repository; repo != nil {
 		what += fmt.Sprintf("\nRepository: %s at %s", repo.URL, repo.Ref)
 	}
-	if previewer, ok := a.provider(m).(providers.Previewer); ok {
+	if previewer, ok := a.Provider(m).(providers.Previewer); ok {
 		what += "\n" + previewer.Preview(job)
 	}
 	return a.Scrubber.Redact(what + "\n\nPrompt:\n" + job.Prompt), err

@@ -52,7 +52,7 @@ func (a *Missions) allowances(r store.Reader, m *models.Mission) ([]models.Allow
 func (a *Missions) costCap(m *models.Mission, allowances []models.Allowance) (usd float64, capped bool) {
 	usd = math.Inf(1)
 	for _, allowance := range allowances {
-		if allowance.Limit.USD == 0 || !a.provider(m).Info().CapsCost {
+		if allowance.Limit.USD == 0 || !a.Provider(m).Info().CapsCost {
 			continue
 		}
 		usd, capped = min(usd, allowance.MoneyLeft()-allowance.Spent.Reserved), true

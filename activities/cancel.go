@@ -17,7 +17,7 @@ func (a *Missions) Cancel(ctx context.Context, id string) error {
 	m, err := a.awaitLaunch(ctx, id)
 	switch {
 	case err != nil:
-		return classify(err)
+		return Classify(err)
 	case !m.CancelRequested:
 		return nil
 	case !a.Serves(m.Record):
@@ -31,14 +31,14 @@ func (a *Missions) Cancel(ctx context.Context, id string) error {
 	}
 
 	err = providers.ErrUnsupported
-	if canceller, ok := a.provider(m).(providers.Canceller); ok {
+	if canceller, ok := a.Provider(m).(providers.Canceller); ok {
 		err = canceller.Cancel(ctx, handleOf(m))
 	}
 	switch {
 	case errors.Is(err, providers.ErrUnsupported):
 		return a.cannotCancel(ctx, m)
 	case err != nil && !errors.Is(err, providers.ErrUnknownRun):
-		return errors.New(a.clean(err.Error()))
+		return errors.New(a.Clean(err.Error()))
 	}
 	return a.Store.Write(ctx, func(tx *store.Tx) error {
 		tx.Notify(store.MissionTopic(id)) // have the follower look now
@@ -87,5 +87,5 @@ func (a *Missions) RecordCancel(ctx context.Context, id string, at time.Time) er
 		}
 		return nil
 	})
-	return classify(err)
+	return Classify(err)
 }

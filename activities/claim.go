@@ -95,7 +95,7 @@ func (a *Missions) DropIdleClaims(ctx context.Context) error {
 	return err
 }
 
-func (d *drivers) has(id string) bool {
+func (d *Drivers) has(id string) bool {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	return d.current[id] != nil

@@ -40,7 +40,7 @@ type follower struct {
 }
 
 func (a *Missions) follow(ctx context.Context, m *models.Mission) (*models.Mission, error) {
-	f := &follower{Missions: a, m: m, provider: a.provider(m), quietSince: *m.Run.ClaimedAt}
+	f := &follower{Missions: a, m: m, provider: a.Provider(m), quietSince: *m.Run.ClaimedAt}
 	f.streamer, _ = f.provider.(providers.Streamer)
 	f.pacer = a.pacer(f.provider)
 	defer f.pacer.join()()
@@ -120,7 +120,7 @@ func (f *follower) deadline() (time.Time, bool) {
 // run past its time limit to be stopped.
 func (f *follower) observe(ctx context.Context, report providers.Report) error {
 	deadline, timed := f.deadline()
-	stalled := f.clean(report.Stalled)
+	stalled := f.Clean(report.Stalled)
 	overdue := timed && !time.Now().Before(deadline)
 	begun := f.m.Status == models.Launched && report.Status == models.Running
 	named := f.m.Run.ExternalID == "" && report.RunID != ""
@@ -168,7 +168,7 @@ func (f *follower) unanswered(ctx context.Context, cause error) (err error) {
 		return err
 	case silent >= min(stallAfter, f.Limits.LostAfter/2) && f.m.Attention == "":
 		return f.write(ctx, func(_ *store.Tx, m *models.Mission) error {
-			m.Stall(f.clean(cause.Error()))
+			m.Stall(f.Clean(cause.Error()))
 			return nil
 		})
 	}

@@ -17,5 +17,5 @@ func (a *Missions) RecordFollowUp(ctx context.Context, id, text, key string) err
 	_, err := a.Store.UpdateMission(ctx, id, func(tx *store.Tx, m *models.Mission) error {
 		return remark(tx, m, "A follow-up sent through Temporal was refused: "+refusal.Error())
 	})
-	return classify(err)
+	return Classify(err)
 }

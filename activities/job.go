@@ -24,8 +24,8 @@ func (a *Missions) chooseRepository(r store.Reader, m *models.Mission) error {
 	if err != nil {
 		return err
 	}
-	if m.Repository, err = a.Maps.Checkout(policy, m.Request, project.Dir != "" && a.provider(m).Info().Local); err != nil {
-		return models.Errorf(models.Conflict, "%s", a.clean(err.Error()))
+	if m.Repository, err = a.Maps.Checkout(policy, m.Request, project.Dir != "" && a.Provider(m).Info().Local); err != nil {
+		return models.Errorf(models.Conflict, "%s", a.Clean(err.Error()))
 	}
 	return nil
 }

@@ -25,7 +25,7 @@ func (a *Missions) launch(ctx context.Context, queued *models.Mission) (m *model
 
 	// From the claim on, giving up would leave the outcome unknown.
 	ctx = context.WithoutCancel(ctx)
-	handle, err := a.startUnlessAbandoned(ctx, a.provider(m), job)
+	handle, err := a.startUnlessAbandoned(ctx, a.Provider(m), job)
 	switch {
 	case err == nil:
 		m, err = a.launched(ctx, m, handle)
@@ -56,7 +56,9 @@ func (a *Missions) claim(tx *store.Tx, m *models.Mission) (job providers.Job, re
 		}
 		return job, 0, err
 	}
-	a.PullRequests.chooseLanding(m)
+	if a.PullRequests != nil {
+		a.PullRequests.ChooseLanding(m)
+	}
 	hold, err := a.hold(tx.Reader, m)
 	if err != nil {
 		return job, 0, err
@@ -91,7 +93,7 @@ func start(ctx context.Context, p providers.Provider, job providers.Job) (provid
 // never starts anything: a second agent is worse than a failed mission.
 func (a *Missions) adopt(ctx context.Context, m *models.Mission, cause error) (_ *models.Mission, retryIn time.Duration, err error) {
 	handle, lookErr := providers.Handle{}, providers.ErrUnsupported
-	if adopter, ok := a.provider(m).(providers.Adopter); ok {
+	if adopter, ok := a.Provider(m).(providers.Adopter); ok {
 		job, err := a.claimedJob(a.Store.Read(ctx), m)
 		if err != nil {
 			return nil, 0, err
@@ -140,11 +142,11 @@ func (a *Missions) requeue(ctx context.Context, claimed *models.Mission, cause e
 		case m.CancelRequested:
 			return endRun(tx, m, ending{status: models.Cancelled})
 		case waited >= a.Limits.LaunchPatience:
-			return endRun(tx, m, ending{status: models.Failed, err: a.clean("The agent could not be started: " + cause.Error())})
+			return endRun(tx, m, ending{status: models.Failed, err: a.Clean("The agent could not be started: " + cause.Error())})
 		}
 		retryIn = backoff(waited)
 		err := m.Move(models.Queued)
-		m.WaitReason = a.clean(cause.Error())
+		m.WaitReason = a.Clean(cause.Error())
 		return err
 	})
 	return m, retryIn, err

@@ -26,7 +26,7 @@ const launchWait = 50 * time.Millisecond
 // gives a head start: a slow launch goes on in the background, and Run, which
 // waits for that, deals with whatever came of it.
 func (a *Missions) Launch(ctx context.Context, id string) error {
-	ctx, release := a.drivers.takeOver(context.WithoutCancel(ctx), id)
+	ctx, release := a.drivers.TakeOver(context.WithoutCancel(ctx), id)
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
@@ -46,13 +46,13 @@ func (a *Missions) Launch(ctx context.Context, id string) error {
 // the rows are in: it launches or adopts the agent, follows it, and records
 // how it ended.
 func (a *Missions) Run(ctx context.Context, id string) (Progress, error) {
-	go heartbeat(ctx) // first, as taking over waits for a slow launch
-	ctx, release := a.drivers.takeOver(ctx, id)
+	go Heartbeat(ctx) // first, as taking over waits for a slow launch
+	ctx, release := a.drivers.TakeOver(ctx, id)
 	defer release()
 
 	m, err := a.Store.Read(ctx).Mission(id)
 	if err != nil {
-		return Progress{}, classify(err)
+		return Progress{}, Classify(err)
 	}
 	if !a.Serves(m.Record) {
 		return Progress{}, errElsewhere
@@ -83,17 +83,17 @@ func Interrupted() error {
 	})
 }
 
-// classify stops Temporal from retrying an activity whose row does not exist.
-func classify(err error) error {
+// Classify stops Temporal from retrying an activity whose row does not exist.
+func Classify(err error) error {
 	if models.CodeOf(err) == models.NotFound {
 		return temporal.NewNonRetryableApplicationError(err.Error(), string(models.NotFound), nil)
 	}
 	return err
 }
 
-// heartbeat tells Temporal that the activity is alive, until ctx ends. Under
+// Heartbeat tells Temporal that the activity is alive, until ctx ends. Under
 // `bdx runner` there is no Temporal to tell.
-func heartbeat(ctx context.Context) {
+func Heartbeat(ctx context.Context) {
 	if !activity.IsActivity(ctx) {
 		return
 	}
@@ -111,10 +111,10 @@ func heartbeat(ctx context.Context) {
 	}
 }
 
-// drivers keeps one Launch or Run per mission in this process. Temporal starts a second
+// Drivers keeps one activity at work on each id in this process. Temporal starts a second
 // when a workflow is terminated or an attempt is failed, and the first would
 // not hear of it until its next heartbeat.
-type drivers struct {
+type Drivers struct {
 	mu      sync.Mutex
 	current map[string]*driver
 	all     sync.WaitGroup
@@ -122,7 +122,7 @@ type drivers struct {
 }
 
 // draining returns the channel that Drain closes.
-func (d *drivers) draining() chan struct{} {
+func (d *Drivers) draining() chan struct{} {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.drained == nil {
@@ -136,9 +136,9 @@ type driver struct {
 	done   chan struct{}
 }
 
-// takeOver stops the mission's previous one and waits for it, so that a launch
+// TakeOver stops the mission's previous one and waits for it, so that a launch
 // it has in flight is recorded and not mistaken for one cut off by a crash.
-func (d *drivers) takeOver(ctx context.Context, id string) (_ context.Context, release func()) {
+func (d *Drivers) TakeOver(ctx context.Context, id string) (_ context.Context, release func()) {
 	ctx, cancel := context.WithCancel(ctx)
 	mine := &driver{cancel: cancel, done: make(chan struct{})}
 

@@ -17,10 +17,10 @@ const retryLimitEvery = 15 * time.Minute
 // settle returns the change that ends or parks a run as its provider reports
 // it. The text is cleaned here, before the store's one writer is taken.
 func (a *Missions) settle(report providers.Report) func(*store.Tx, *models.Mission) error {
-	reported := ending{status: report.Status, summary: a.clean(report.Summary)}
+	reported := ending{status: report.Status, summary: a.Clean(report.Summary)}
 	switch {
 	case report.Status == models.Failed:
-		reported.err = cmp.Or(a.clean(report.Error), reported.summary, "The run failed, and the provider did not say why.")
+		reported.err = cmp.Or(a.Clean(report.Error), reported.summary, "The run failed, and the provider did not say why.")
 	case report.Status == models.Succeeded && (report.Question || prompt.AsksQuestion(report.Summary)):
 		reported.attention = models.AttentionQuestion
 	}
@@ -59,10 +59,10 @@ func (a *Missions) settle(report providers.Report) func(*store.Tx, *models.Missi
 				e.status, e.err = models.Failed, m.Run.StopReason
 			}
 		}
-		if err := endRun(tx, m, e); err != nil {
+		if err := endRun(tx, m, e); err != nil || a.PullRequests == nil {
 			return err
 		}
-		return a.PullRequests.runEnded(tx, m)
+		return a.PullRequests.RunEnded(tx, m)
 	}
 }
 

@@ -102,7 +102,7 @@ func abandon(e ending) func(*store.Tx, *models.Mission) error {
 // leaveIssue ends a wrap-up that no machine will do.
 func leaveIssue(_ *store.Tx, m *models.Mission) error {
 	if m.WrappingUp && m.Status != models.Succeeded && m.IssueID != "" {
-		m.IssueNote = "The agent may still hold the issue. " + howToRelease(m)
+		m.IssueNote = "The agent may still hold the issue. " + HowToRelease(m)
 	}
 	m.WrappingUp = false
 	return nil

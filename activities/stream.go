@@ -78,7 +78,7 @@ func (a *Missions) cleanEvent(e models.Event) (models.Event, bool) {
 	case models.EventAssistant, models.EventThinking:
 		return models.Event{Type: e.Type, Text: a.Scrubber.Clean(e.Text, maxEventText)}, e.Text != ""
 	case models.EventError:
-		return models.Event{Type: e.Type, Message: a.clean(e.Message)}, true
+		return models.Event{Type: e.Type, Message: a.Clean(e.Message)}, true
 	case models.EventToolCall:
 		call := models.Event{Type: e.Type, CallID: a.Scrubber.Clean(e.CallID, 128), Name: a.Scrubber.Redact(e.Name), Status: models.ToolCompleted}
 		if !toolName.MatchString(call.Name) {

@@ -73,7 +73,7 @@ func remark(tx *store.Tx, m *models.Mission, text string) error {
 
 // fail ends the run that the caller saw, with a message that may need cleaning.
 func (a *Missions) fail(ctx context.Context, seen *models.Mission, message string) (*models.Mission, error) {
-	message = a.clean(message)
+	message = a.Clean(message)
 	return a.update(ctx, seen, func(tx *store.Tx, m *models.Mission) error {
 		if m.Status.Started() {
 			m.Run.Clock(nil)

@@ -31,9 +31,9 @@ func (a *Missions) wrapUp(ctx context.Context, m *models.Mission) (*models.Missi
 		if ctx.Err() != nil || time.Since(*m.Run.EndedAt) < wrapUpPatience {
 			return nil, err
 		}
-		note = a.clean(fmt.Sprintf("bdx could not check the ledger: %v", err))
+		note = a.Clean(fmt.Sprintf("bdx could not check the ledger: %v", err))
 		if m.Status != models.Succeeded && m.IssueID != "" {
-			note += " " + howToRelease(m)
+			note += " " + HowToRelease(m)
 		}
 	}
 	return a.update(ctx, m, func(_ *store.Tx, m *models.Mission) error {
@@ -49,22 +49,22 @@ func (a *Missions) wrapUp(ctx context.Context, m *models.Mission) (*models.Missi
 }
 
 func (a *Missions) settleIssue(ctx context.Context, m *models.Mission) (issue models.Issue, note string, err error) {
-	project, issue, err := a.currentIssue(ctx, m)
+	project, issue, err := a.CurrentIssue(ctx, m)
 	if err != nil || m.Status == models.Succeeded || issue.Status != models.IssueInProgress || issue.Assignee != m.LedgerActor() {
 		return issue, "", err
 	}
 	if !project.HasWorkspace() {
-		return issue, "The agent still holds the issue, and bdx has no workspace to release it in. " + howToRelease(m), nil
+		return issue, "The agent still holds the issue, and bdx has no workspace to release it in. " + HowToRelease(m), nil
 	}
 	if err := a.Ledgers.Release(ctx, project, issue.ID, m.LedgerActor()); err != nil {
 		return issue, "", err
 	}
-	_, issue, err = a.currentIssue(ctx, m)
+	_, issue, err = a.CurrentIssue(ctx, m)
 	return issue, "bdx released the agent's claim.", err
 }
 
-// currentIssue returns the mission's issue as the ledger has it now.
-func (a *Missions) currentIssue(ctx context.Context, m *models.Mission) (project models.Project, issue models.Issue, err error) {
+// CurrentIssue returns the mission's issue as the ledger has it now.
+func (a *Missions) CurrentIssue(ctx context.Context, m *models.Mission) (project models.Project, issue models.Issue, err error) {
 	if err := a.Ledgers.Refresh(ctx, m.ProjectID); err != nil {
 		return project, issue, err
 	}
@@ -81,7 +81,8 @@ func (a *Missions) currentIssue(ctx context.Context, m *models.Mission) (project
 	return project, issue, err
 }
 
-func howToRelease(m *models.Mission) string {
+// HowToRelease tells a person how to release the claim on a mission's issue.
+func HowToRelease(m *models.Mission) string {
 	return "To release it: bd update " + m.IssueID + " --status=open --assignee="
 }
 

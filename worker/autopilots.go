@@ -4,14 +4,14 @@ import (
 	"go.temporal.io/sdk/activity"
 	"go.temporal.io/sdk/workflow"
 
-	"bdx/activities"
+	"bdx/activities/autopilot"
 	"bdx/models"
 	"bdx/models/store"
 	"bdx/workflows"
 )
 
 // ServeAutopilots has the worker run autopilots. Call it before Run.
-func (w *Worker) ServeAutopilots(pilots *activities.Autopilots) {
+func (w *Worker) ServeAutopilots(pilots *autopilot.Autopilots) {
 	w.RegisterWorkflowWithOptions(workflows.Autopilot, workflow.RegisterOptions{Name: models.AutopilotWorkflow})
 	w.RegisterActivityWithOptions(pilots.Work, activity.RegisterOptions{Name: workflows.WorkBacklogActivity})
 	w.RegisterActivityWithOptions(pilots.RecordStop, activity.RegisterOptions{Name: workflows.StopAutopilotActivity})

@@ -9,6 +9,7 @@ import (
 	"go.temporal.io/api/serviceerror"
 	workflowpb "go.temporal.io/api/workflow/v1"
 
+	"bdx/activities/tools"
 	"bdx/models"
 	"bdx/models/store"
 )
@@ -36,7 +37,7 @@ func (w *Worker) TendCluster(ctx context.Context) error {
 				delete(cleared, m.Name)
 			} else if time.Since(cleared[m.Name]) > auditEvery {
 				cleared[m.Name] = time.Now()
-				if err := errors.Join(w.missions.EndToolsOn(ctx, m.Name), r.clearQueue(ctx, m.Name)); err != nil {
+				if err := errors.Join(tools.EndOn(ctx, w.missions.Store, m.Name), r.clearQueue(ctx, m.Name)); err != nil {
 					return err
 				}
 			}

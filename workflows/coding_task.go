@@ -3,7 +3,7 @@ package workflows
 import (
 	"go.temporal.io/sdk/workflow"
 
-	"bdx/activities"
+	"bdx/activities/tools"
 )
 
 // The names of the activities of a coding task.
@@ -18,8 +18,8 @@ const (
 func CodingTask(ctx workflow.Context) error {
 	ctx = withToolOptions(ctx)
 	taskID := workflow.GetInfo(ctx).WorkflowExecution.ID
-	for _, step := range []activities.TaskStep{
-		activities.StepIssue, activities.StepAgent, activities.StepInspect, activities.StepInstall, activities.StepResult,
+	for _, step := range []tools.TaskStep{
+		tools.StepIssue, tools.StepAgent, tools.StepInspect, tools.StepInstall, tools.StepResult,
 	} {
 		var callID string
 		err := workflow.ExecuteActivity(ctx, BeginStepActivity, taskID, step).Get(ctx, &callID)

@@ -5,7 +5,7 @@ import (
 
 	"go.temporal.io/sdk/workflow"
 
-	"bdx/activities"
+	"bdx/activities/pullrequest"
 	"bdx/models"
 )
 
@@ -27,7 +27,7 @@ func PullRequest(ctx workflow.Context) error {
 		RetryPolicy:         keepTrying,
 	})
 	for range looksPerRun {
-		var next activities.NextLook
+		var next pullrequest.NextLook
 		if err := workflow.ExecuteActivity(ctx, AdvancePullRequestActivity, id).Get(ctx, &next); err != nil || next.Never {
 			return err
 		}

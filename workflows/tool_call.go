@@ -5,7 +5,7 @@ import (
 
 	"go.temporal.io/sdk/workflow"
 
-	"bdx/activities"
+	"bdx/activities/tools"
 	"bdx/models"
 )
 
@@ -37,7 +37,7 @@ func untilDone(ctx workflow.Context, activity, id string) error {
 		for woken() {
 			wake.ReceiveAsync(nil)
 		}
-		var wait activities.Wait
+		var wait tools.Wait
 		err := workflow.ExecuteActivity(ctx, activity, id).Get(ctx, &wait)
 		switch {
 		case err != nil || wait.Done:

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"bdx/activities"
+	"bdx/activities/forge"
 	"bdx/activities/plugin"
 	"bdx/activities/providers"
 	"bdx/activities/providers/local"
@@ -59,7 +60,8 @@ type app struct {
 	chat       *chat.Router
 	plugins    *plugin.Library
 	services   []func(context.Context) error // each runs until its context ends
-	onShutdown []func()                      // run last to first
+	codeHosts  forge.Hosts
+	onShutdown []func() // run last to first
 }
 
 // serve runs everything until ctx ends or a service fails.

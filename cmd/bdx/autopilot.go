@@ -3,12 +3,12 @@ package main
 import (
 	"context"
 
-	"bdx/activities"
+	"bdx/activities/autopilot"
 )
 
 func (a *app) wireAutopilots(ctx context.Context) error {
 	life, end := context.WithCancel(ctx)
-	pilots := &activities.Autopilots{Missions: a.missions, Commands: a.commands, Config: a.cfg, Life: life}
+	pilots := &autopilot.Autopilots{Missions: a.missions, Commands: a.commands, Hosts: a.codeHosts, Config: a.cfg, Life: life}
 	if a.local != nil {
 		pilots.Workshop = a.local
 	}

@@ -6,9 +6,9 @@ import (
 	"go.temporal.io/sdk/activity"
 	"go.temporal.io/sdk/workflow"
 
-	"bdx/activities"
 	"bdx/activities/forge"
 	"bdx/activities/git"
+	"bdx/activities/pullrequest"
 	"bdx/models"
 	"bdx/models/store"
 	"bdx/server/inbound/codehost"
@@ -17,8 +17,9 @@ import (
 )
 
 func (a *app) wirePullRequests(context.Context) error {
-	pulls := &activities.PullRequests{
-		Missions: a.missions, Hosts: forge.New(a.cfg, a.vault), Config: a.cfg,
+	a.codeHosts = forge.New(a.cfg, a.vault)
+	pulls := &pullrequest.PullRequests{
+		Missions: a.missions, Hosts: a.codeHosts, Config: a.cfg,
 		Checkouts: git.New(a.cfg, nil, a.log), // it only pushes, and starts nothing in a clone
 	}
 	a.missions.PullRequests = pulls

@@ -3,14 +3,14 @@ package main
 import (
 	"context"
 
-	"bdx/activities"
+	"bdx/activities/tools"
 	"bdx/worker/pagesync"
 )
 
 func (a *app) wireTools(ctx context.Context) error {
 	a.commands.RelaxedTools = a.cfg.Tools.Relax
-	a.store.Observe(activities.ObserveTaskMissions)
-	a.worker.ServeTools(&activities.Tools{
+	a.store.Observe(tools.ObserveTaskMissions)
+	a.worker.ServeTools(&tools.Tools{
 		Store: a.store, Config: a.cfg, Ledgers: a.missions.Ledgers, Plugins: a.plugins, StartMission: a.waker.Start,
 	})
 	pages := &pagesync.Sync{Store: a.store, Loaded: a.mirror.Loaded, Log: a.log}

@@ -1,8 +1,9 @@
-package activities
+package tools
 
 import (
 	"context"
 
+	"bdx/activities"
 	"bdx/activities/ledger"
 	"bdx/models"
 	"bdx/models/store"
@@ -11,7 +12,7 @@ import (
 // CloseTicked closes the issue of a bullet that someone ticked. If the ledger
 // refuses, it wins: the box is cleared, and the bullet says why.
 func (a *Tools) CloseTicked(ctx context.Context, bulletID string) error {
-	go heartbeat(ctx)
+	go activities.Heartbeat(ctx)
 	b, err := a.Store.Read(ctx).Bullet(bulletID)
 	if models.CodeOf(err) == models.NotFound || err == nil && b.ClosingFor == "" {
 		return nil

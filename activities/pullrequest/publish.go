@@ -1,4 +1,4 @@
-package activities
+package pullrequest
 
 import (
 	"cmp"
@@ -11,25 +11,25 @@ import (
 	"bdx/models/store"
 )
 
-// chooseLanding decides, until an agent has been told, whether a mission's work
-// goes to a pull request. Under `bdx runner`, a is nil and none does.
-func (a *PullRequests) chooseLanding(m *models.Mission) {
-	if a == nil || m.AgentID != "" || m.Landing == models.LandByAutopilot {
+// ChooseLanding decides, until an agent has been told, whether a mission's work
+// goes to a pull request.
+func (a *PullRequests) ChooseLanding(m *models.Mission) {
+	if m.AgentID != "" || m.Landing == models.LandByAutopilot {
 		return
 	}
 	m.Landing = ""
-	if a.Missions.provider(m).Info().Proposes(m.Request, m.Repository, a.Config.Projects[m.ProjectID].PullRequests) {
+	if a.Missions.Provider(m).Info().Proposes(m.Request, m.Repository, a.Config.Projects[m.ProjectID].PullRequests) {
 		m.Landing = models.LandByPullRequest
 	}
 }
 
-// runEnded commits, with a run's ending, the row that has its work proposed or
+// RunEnded commits, with a run's ending, the row that has its work proposed or
 // its provider's pull request followed.
-func (a *PullRequests) runEnded(tx *store.Tx, m *models.Mission) error {
+func (a *PullRequests) RunEnded(tx *store.Tx, m *models.Mission) error {
 	switch {
-	case a == nil || !m.Request.Implements():
+	case !m.Request.Implements():
 		return nil
-	case !a.Missions.provider(m).Info().Local:
+	case !a.Missions.Provider(m).Info().Local:
 		return a.followRemote(tx, m)
 	case m.Landing != models.LandByPullRequest || m.Status != models.Succeeded || m.Attention == models.AttentionQuestion:
 		return nil

@@ -1,8 +1,9 @@
-package activities
+package pullrequest
 
 import (
 	"context"
 
+	"bdx/activities"
 	"bdx/activities/ledger"
 	"bdx/models"
 	"bdx/models/store"
@@ -32,7 +33,7 @@ func (a *PullRequests) conclude(ctx context.Context, ended *models.PullRequest, 
 // updateIssue closes the issue of a merged pull request. That of a closed one
 // it releases, so that another agent can claim it.
 func (a *PullRequests) updateIssue(ctx context.Context, p *models.PullRequest, m *models.Mission) (issue models.Issue, note string, err error) {
-	project, issue, err := a.Missions.currentIssue(ctx, m)
+	project, issue, err := a.Missions.CurrentIssue(ctx, m)
 	if err != nil {
 		return issue, "", err
 	}
@@ -48,12 +49,12 @@ func (a *PullRequests) updateIssue(ctx context.Context, p *models.PullRequest, m
 	case !held || !m.Status.Final() || p.Unpushed():
 		return issue, "The pull request was closed without being merged.", nil
 	case !project.HasWorkspace():
-		return issue, "The pull request was closed without being merged. " + howToRelease(m), nil
+		return issue, "The pull request was closed without being merged. " + activities.HowToRelease(m), nil
 	default:
 		note, err = "The pull request was closed without being merged, so bdx released the agent's claim.", workspace.Release(ctx, m.IssueID, m.LedgerActor())
 	}
 	if err == nil {
-		_, issue, err = a.Missions.currentIssue(ctx, m)
+		_, issue, err = a.Missions.CurrentIssue(ctx, m)
 	}
 	return issue, note, err
 }

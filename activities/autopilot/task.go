@@ -1,4 +1,4 @@
-package activities
+package autopilot
 
 import (
 	"context"
@@ -187,7 +187,7 @@ func (j *job) sendBack(ctx context.Context, reason, followUp string) error {
 		return j.giveUp(ctx, fmt.Sprintf("after %d follow-ups, %s", j.Fixes, reason))
 	}
 	j.Fixes++
-	j.Stage, j.Reason, j.FollowUp = models.StageReturning, j.Missions.clean(reason), j.Config.Scrubber.Clean(followUp, models.MaxMessage)
+	j.Stage, j.Reason, j.FollowUp = models.StageReturning, j.Missions.Clean(reason), j.Config.Scrubber.Clean(followUp, models.MaxMessage)
 	return nil
 }
 
@@ -221,4 +221,3 @@ func (j *job) answerReview(ctx context.Context) error {
 	j.Answered = slices.Concat(j.Answered, sent)
 	return j.sendBack(ctx, "its pull request has failed checks or review comments: "+j.m.GitPRURL, text)
 }
-

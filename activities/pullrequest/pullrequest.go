@@ -1,4 +1,6 @@
-package activities
+// Package pullrequest holds the activities that push a mission's branch, open
+// its pull request and follow that to its end.
+package pullrequest
 
 import (
 	"context"
@@ -6,6 +8,7 @@ import (
 	"fmt"
 	"time"
 
+	"bdx/activities"
 	"bdx/activities/forge"
 	"bdx/activities/git"
 	"bdx/config"
@@ -26,12 +29,12 @@ const (
 
 // PullRequests takes missions' work through their code hosts.
 type PullRequests struct {
-	Missions  *Missions
+	Missions  *activities.Missions
 	Hosts     forge.Hosts
 	Checkouts *git.Checkouts
 	Config    *config.Config
 
-	drivers drivers
+	drivers activities.Drivers
 }
 
 // NextLook tells the workflow when a pull request needs it again.
@@ -44,9 +47,9 @@ type NextLook struct {
 // pushes and opens what is new, and sees to the issue once it has ended. A
 // failure is recorded in the row, with the time of the next try.
 func (a *PullRequests) Advance(ctx context.Context, id string) (NextLook, error) {
-	ctx, release := a.drivers.takeOver(ctx, id)
+	ctx, release := a.drivers.TakeOver(ctx, id)
 	defer release()
-	go heartbeat(ctx)
+	go activities.Heartbeat(ctx)
 
 	p, err := a.Missions.Store.Read(ctx).PullRequest(id)
 	if err == nil && !p.Settled() && !time.Now().Before(*p.DueAt) {
@@ -54,9 +57,9 @@ func (a *PullRequests) Advance(ctx context.Context, id string) (NextLook, error)
 	}
 	switch {
 	case ctx.Err() != nil:
-		return NextLook{}, Interrupted()
+		return NextLook{}, activities.Interrupted()
 	case err != nil:
-		return NextLook{}, classify(err)
+		return NextLook{}, activities.Classify(err)
 	case p.Settled():
 		return NextLook{Never: true}, nil
 	}
@@ -109,7 +112,7 @@ func (a *PullRequests) recordOutcome(tx *store.Tx, p *models.PullRequest, m *mod
 		open, err := tx.CountOpenPullRequests(p.Host)
 		return a.Config.PullRequests.PollEvery * time.Duration(max(open, pollsPerRound)) / pollsPerRound, err
 	}
-	p.Problem = a.Missions.clean(failure.Error())
+	p.Problem = a.Missions.Clean(failure.Error())
 	p.Failures++
 	wait := min(firstRetry<<min(p.Failures-1, 20), lastRetry)
 	if limit, ok := errors.AsType[*forge.LimitError](failure); ok {

@@ -1,4 +1,4 @@
-package activities
+package tools
 
 import (
 	"cmp"
@@ -8,6 +8,7 @@ import (
 
 	"go.temporal.io/sdk/activity"
 
+	"bdx/activities"
 	"bdx/activities/ledger"
 	"bdx/activities/plugin"
 	"bdx/models"
@@ -21,7 +22,7 @@ const ledgerAttempts = 4
 // looks at what its agent has come to. The outcome is committed together with
 // the bullets and the alert that tell of it.
 func (a *Tools) FinishCall(ctx context.Context, id string) (Wait, error) {
-	go heartbeat(ctx)
+	go activities.Heartbeat(ctx)
 	c, err := a.Store.Read(ctx).Call(id)
 	if err == nil && c.Status == models.Running {
 		c, err = a.finish(ctx, c)

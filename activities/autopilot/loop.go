@@ -1,4 +1,4 @@
-package activities
+package autopilot
 
 import (
 	"cmp"
@@ -19,6 +19,8 @@ const (
 	autopilotStint = time.Hour
 	// stepTries is how often a step may meet an error before the autopilot pauses.
 	stepTries = 6
+	// firstPause follows the first such error, and doubles with each one after.
+	firstPause = 250 * time.Millisecond
 )
 
 // halt is an error that pauses the autopilot at once, as only a person can mend it.
@@ -201,7 +203,7 @@ func (p *pilot) persist(ctx context.Context, act func() error) error {
 		}
 		p.Missions.Log.Warn("an autopilot's step failed, and will be tried again", "autopilot", p.id, "error", err)
 		select {
-		case <-time.After(minPoll << try):
+		case <-time.After(firstPause << try):
 		case <-ctx.Done():
 		}
 	}

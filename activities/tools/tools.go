@@ -1,4 +1,6 @@
-package activities
+// Package tools holds the activities that carry out tool calls and coding
+// tasks, and close the issues that are ticked on pages.
+package tools
 
 import (
 	"context"
@@ -6,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"bdx/activities"
 	"bdx/config"
 	"bdx/models"
 	"bdx/models/store"
@@ -20,7 +23,7 @@ type Plugins interface {
 type Tools struct {
 	Store   *store.Store
 	Config  *config.Config
-	Ledgers Ledgers
+	Ledgers activities.Ledgers
 	Plugins Plugins
 	// StartMission starts the workflow of a mission that a call has committed.
 	StartMission func(models.Record)

@@ -1,4 +1,4 @@
-package activities
+package tools
 
 import (
 	"context"
@@ -8,9 +8,9 @@ import (
 	"bdx/models/store"
 )
 
-// EndToolsOn ends the terminals and tool calls of a machine that was given up.
-func (a *Missions) EndToolsOn(ctx context.Context, machine string) error {
-	return a.Store.Write(ctx, func(tx *store.Tx) error {
+// EndOn ends the terminals and tool calls of a machine that was given up.
+func EndOn(ctx context.Context, db *store.Store, machine string) error {
+	return db.Write(ctx, func(tx *store.Tx) error {
 		if on, err := tx.Machine(machine); err != nil || on.State != models.MachineGivenUp {
 			return err
 		}

@@ -1,4 +1,4 @@
-package activities
+package autopilot
 
 import (
 	"cmp"
@@ -52,7 +52,7 @@ func (j *job) giveUp(ctx context.Context, reason string) error {
 }
 
 func (j *job) setAside(ctx context.Context, reason string) error {
-	j.Stage, j.Reason = models.StageSetAside, j.Missions.clean(reason)
+	j.Stage, j.Reason = models.StageSetAside, j.Missions.Clean(reason)
 	return j.release(ctx)
 }
 
@@ -89,7 +89,7 @@ func (j *job) windDown(ctx context.Context) error {
 		err = cmp.Or(j.reopen(ctx), j.setAside(ctx, "the autopilot was "+j.a.Reason))
 	}
 	if err != nil { // a stop must end, even with the ledger or the repository gone
-		j.Stage, j.Reason = models.StageSetAside, j.Missions.clean("the autopilot was stopped, and could not update the issue: "+err.Error())
+		j.Stage, j.Reason = models.StageSetAside, j.Missions.Clean("the autopilot was stopped, and could not update the issue: "+err.Error())
 	}
 	return ctx.Err()
 }

@@ -1,4 +1,6 @@
-package activities
+// Package autopilot holds the activities of the autopilot workflow: picking
+// issues, checking their work and landing it.
+package autopilot
 
 import (
 	"cmp"
@@ -10,6 +12,8 @@ import (
 
 	"golang.org/x/sync/singleflight"
 
+	"bdx/activities"
+	"bdx/activities/forge"
 	"bdx/activities/git"
 	"bdx/config"
 	"bdx/models"
@@ -20,7 +24,7 @@ import (
 // Dispatcher is the command layer, through which an autopilot's requests pass
 // the same policy as a person's.
 type Dispatcher interface {
-	Commands
+	activities.Commands
 	DispatchFor(ctx context.Context, a *models.Autopilot, issueID, key, retryOf string) (models.Record, error)
 	Cancel(ctx context.Context, by models.Caller, missionID string) (models.Record, error)
 }
@@ -33,9 +37,10 @@ type Workshop interface {
 
 // Autopilots holds the activities of the autopilot workflow.
 type Autopilots struct {
-	Missions *Missions
+	Missions *activities.Missions
 	Commands Dispatcher
 	Workshop Workshop // nil if no local agent is enabled
+	Hosts    forge.Hosts
 	Config   *config.Config
 	// Life ends with the process. Work outlasts a missed heartbeat, so that a
 	// busy machine does not start a long check over and over.
@@ -51,7 +56,7 @@ func (a *Autopilots) Drain() { a.working.Wait() }
 // Work takes an autopilot's issues through their stages for a while, from
 // whatever state the rows are in, and reports whether it is time to conclude.
 func (a *Autopilots) Work(ctx context.Context, id string) (over bool, err error) {
-	go heartbeat(ctx)
+	go activities.Heartbeat(ctx)
 	select {
 	case stint := <-a.stints.DoChan(id, func() (any, error) {
 		a.working.Add(1)
@@ -59,16 +64,16 @@ func (a *Autopilots) Work(ctx context.Context, id string) (over bool, err error)
 		return newPilot(a, id).fly(a.Life)
 	}):
 		if a.Life.Err() == nil {
-			return stint.Val.(bool), classify(stint.Err)
+			return stint.Val.(bool), activities.Classify(stint.Err)
 		}
 	case <-ctx.Done():
 	}
-	return false, Interrupted()
+	return false, activities.Interrupted()
 }
 
 // RecordStop writes the row for a cancel that an operator sent straight to Temporal.
 func (a *Autopilots) RecordStop(ctx context.Context, id string) error {
-	return classify(a.update(ctx, id, func(tx *store.Tx, pilot *models.Autopilot) error {
+	return activities.Classify(a.update(ctx, id, func(tx *store.Tx, pilot *models.Autopilot) error {
 		pilot.Stop(models.Operator.Name)
 		return tx.Audit(models.AuditEntry{Actor: models.Operator.Name, Action: "autopilot.stop", Target: id})
 	}))
@@ -79,7 +84,7 @@ func (a *Autopilots) Conclude(ctx context.Context, id string) error {
 	r := a.Missions.Store.Read(ctx)
 	pilot, err := r.Autopilot(id)
 	if err != nil {
-		return classify(err)
+		return activities.Classify(err)
 	}
 	survey, surveyErr := r.Survey(pilot)
 	budget, budgetErr := r.Allowance(a.Config, pilot.ProjectID, id)
@@ -97,7 +102,7 @@ func (a *Autopilots) Conclude(ctx context.Context, id string) error {
 		default:
 			pilot.State, pilot.Reason = models.AutopilotFinished, ""
 		}
-		pilot.Summary, pilot.Outcome, pilot.EndedAt = a.Missions.clean(summary), nodes, new(models.Now())
+		pilot.Summary, pilot.Outcome, pilot.EndedAt = a.Missions.Clean(summary), nodes, new(models.Now())
 		return tx.RaiseAlert(pilot.Alert(id, models.RunComplete, pilot.Summary))
 	})
 }
@@ -123,7 +128,7 @@ func (a *Autopilots) pause(tx *store.Tx, pilot *models.Autopilot, reason string)
 	if pilot.State != models.AutopilotRunning {
 		return nil
 	}
-	pilot.State, pilot.Reason = models.AutopilotPaused, a.Missions.clean(reason)
+	pilot.State, pilot.Reason = models.AutopilotPaused, a.Missions.Clean(reason)
 	resume := models.Button{Label: "Resume", Command: "autopilot resume " + pilot.ID}
 	return tx.RaiseAlert(pilot.Alert(models.NewID(pilot.ID), models.NeedsYou, "It has paused: "+pilot.Reason, resume))
 }
@@ -139,7 +144,7 @@ func (a *Autopilots) fetchUpstream(ctx context.Context, src git.Source) (string,
 	if mapped, _ := a.Missions.Maps.Tackle(policy); mapped != nil {
 		address = mapped.URL
 	}
-	repo, err := a.Missions.PullRequests.Hosts.Locate(address)
+	repo, err := a.Hosts.Locate(address)
 	if err != nil {
 		return "", halt{fmt.Errorf("there is nowhere to open pull requests: %w", err)}
 	}
