@@ -18,7 +18,7 @@ func (a *Missions) Cancel(ctx context.Context, id string) error {
 	switch {
 	case err != nil:
 		return Classify(err)
-	case !m.CancelRequested:
+	case !m.CancelRequested, m.Status == models.Launching: // the row stays pending
 		return nil
 	case !a.Serves(m.Record):
 		return errElsewhere
@@ -46,17 +46,20 @@ func (a *Missions) Cancel(ctx context.Context, id string) error {
 	})
 }
 
-// awaitLaunch returns the mission once there is no launch in flight to wait for.
+// awaitLaunch returns the mission once this process has no launch in flight for
+// it. It must not wait for a claim to be adopted: that takes another Run, which
+// the workflow starts only after Cancel has returned.
 func (a *Missions) awaitLaunch(ctx context.Context, id string) (*models.Mission, error) {
 	changed, stop := a.Store.Subscribe(store.MissionTopic(id))
 	defer stop()
 	for {
 		m, err := a.Store.Read(ctx).Mission(id)
-		if err != nil || m.Status != models.Launching || !m.CancelRequested {
+		if err != nil || m.Status != models.Launching || !m.CancelRequested || !a.drivers.has(id) {
 			return m, err
 		}
 		select {
 		case <-changed:
+		case <-time.After(time.Second): // a Run that gives up changes no row
 		case <-ctx.Done():
 			return nil, ctx.Err()
 		}

@@ -57,7 +57,11 @@ func (a *Missions) Run(ctx context.Context, id string) (Progress, error) {
 	if !a.Serves(m.Record) {
 		return Progress{}, errElsewhere
 	}
+	claimed := m.Status == models.Launching
 	m, retryIn, err := a.begin(ctx, m)
+	if err == nil && claimed && m.Status.Started() && m.CancelRequested {
+		_ = a.Cancel(ctx, id) // it found no agent to stop before; if it fails, the reconciler asks again
+	}
 	if err == nil && m.Status.Started() {
 		m, err = a.follow(ctx, m)
 		retryIn = time.Millisecond // if the run is queued again, a gate says for how long
