@@ -1,0 +1,68 @@
+package limits
+
+import (
+	"net/http"
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"bdx/e2e/harness"
+	"bdx/models"
+	"bdx/server/api"
+)
+
+func TestAnAgentPastEachLimit(t *testing.T) {
+	t.Parallel()
+	harness.NeedLinuxSandbox(t)
+	cases := []struct {
+		name  string
+		steps []string
+		ends  models.Status
+		check func(*testing.T, harness.Site, models.Record)
+	}{
+		{"a line of 128 MiB", []string{"raw head -c 134217729 /dev/zero; echo", "say After."}, models.Succeeded, func(t *testing.T, s harness.Site, m models.Record) {
+			assert.Equal(t, "After.", m.ResultSummary)
+			assert.Contains(t, s.HTTP(t, http.MethodGet, path(m)+"/stream?follow=false", "").Body, "skipped a line of over 128 MiB")
+		}},
+		{"output of 512 MiB", []string{"raw head -c 536870913 /dev/zero >&2", "hang"}, models.Failed, func(t *testing.T, _ harness.Site, m models.Record) {
+			assert.Contains(t, m.ErrorMessage, "output")
+		}},
+		{"a summary of 4,000 characters", []string{"say " + text(4001)}, models.Succeeded, func(t *testing.T, _ harness.Site, m models.Record) {
+			assert.Equal(t, 4000, utf8.RuneCountInString(m.ResultSummary))
+		}},
+		{"a diff of 2 MiB", []string{"sh seq 300000 > long.txt"}, models.Succeeded, func(t *testing.T, s harness.Site, m models.Record) {
+			var answer api.DiffEnvelope
+			require.NoError(t, s.Client.Do(t.Context(), http.MethodGet, path(m)+"/diff", nil, &answer))
+			assert.True(t, answer.Diff.Truncated)
+			assert.InDelta(t, 2<<20-50, len(answer.Diff.Patch), 50)
+			assert.Equal(t, http.StatusOK, s.HTTP(t, http.MethodGet, "/missions/"+m.ID+"/diff", "").Status)
+		}},
+		{"200 branches", []string{`sh for n in $(seq 201); do git branch b$n $(git commit-tree -m $n -p HEAD HEAD^{tree}); done`}, models.Failed, keepsItsClone},
+		{"repositories nested 8 deep", []string{`sh for n in $(seq 9); do git init -q d && cd d && echo $n > f; done`}, models.Failed, keepsItsClone},
+	}
+	var scripts []string
+	for _, c := range cases {
+		scripts = append(scripts, harness.Script(c.steps...))
+	}
+	dir, err := harness.WriteGitProject(t.TempDir(), 1, scripts...)
+	require.NoError(t, err)
+	s := start(t, dir, append(harness.FakeAgentEnv(t), "BDX_DISPATCH_RUN_LIMIT=80s")...)
+	for i, c := range cases {
+		t.Run(c.name, func(t *testing.T) {
+			m := s.Dispatch(t, harness.Project, models.Request{Operation: models.OpTackle, IssueID: harness.Issue(i + 1)})
+			c.check(t, s, s.Await(t, m, c.ends))
+		})
+	}
+}
+
+func path(m models.Record) string { return "/api/projects/" + m.ProjectID + "/dispatch/" + m.ID }
+
+// keepsItsClone checks that work which could not be handed over is where the mission says.
+func keepsItsClone(t *testing.T, s harness.Site, m models.Record) {
+	_, rest, named := strings.Cut(m.ErrorMessage, s.DataDir)
+	require.True(t, named, m.ErrorMessage)
+	assert.DirExists(t, s.DataDir+strings.TrimRight(strings.Fields(rest)[0], ".,:;)"))
+}

@@ -1,0 +1,3 @@
+// Package limits tries the limits that the manual states, on a built server
+// whose memory is capped.
+package limits
