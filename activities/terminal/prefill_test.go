@@ -75,7 +75,7 @@ func tryPrefills(r *rig, random *rand.Rand) {
 	for i, task := range tasks {
 		shells[i] = models.Terminal{ID: models.NewID("term"), Dir: r.TempDir(), Prefill: []string{"sh", "-c", `printf '%s\0' "$@" >> got`, "sh", task}}
 		spawns.Go(func() error {
-			_, err := r.Spawn(r.ctx, shells[i])
+			_, err := r.try(shells[i])
 			return err
 		})
 	}

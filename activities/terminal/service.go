@@ -34,35 +34,6 @@ func NewService(s *store.Store, cfg *config.Config, log *slog.Logger) *Service {
 	return &Service{store: s, cfg: cfg, log: log, here: here, hosts: map[string]*remote{}}
 }
 
-// Spawn starts a terminal that the caller has had approved, and returns once it
-// has started. An id starts once: a further call returns the same terminal. An
-// error whose code is not Unavailable means that nothing ran, and nothing will.
-func (s *Service) Spawn(ctx context.Context, t models.Terminal) (models.Terminal, error) {
-	err := s.store.Write(ctx, func(tx *store.Tx) error {
-		if _, err := tx.Terminal(t.ID); models.CodeOf(err) != models.NotFound {
-			return err
-		}
-		if slices.ContainsFunc(slices.Concat(t.Argv, t.Prefill), func(arg string) bool { return s.cfg.Scrubber.Redact(arg) != arg }) {
-			return models.Errorf(models.BadRequest, "the command holds one of bdx's secrets")
-		}
-		t.State, t.Server = models.TerminalQueued, s.store.Machine()
-		return tx.CreateTerminal(&t)
-	})
-	if err != nil {
-		return t, err
-	}
-	t, err = s.await(ctx, t.ID, func(t models.Terminal) bool { return t.Attachable() || t.Ended() })
-	if t.State == models.TerminalRefused {
-		return t, models.Errorf(models.Conflict, "the terminal %s", t.Ending)
-	}
-	return t, err
-}
-
-// Wait returns a terminal once it has ended, however long ago that was.
-func (s *Service) Wait(ctx context.Context, id string) (models.Terminal, error) {
-	return s.await(ctx, id, models.Terminal.Ended)
-}
-
 func (s *Service) await(ctx context.Context, id string, done func(models.Terminal) bool) (models.Terminal, error) {
 	changed, stop := s.store.Subscribe(store.TopicTerminals)
 	defer stop()

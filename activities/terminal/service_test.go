@@ -2,6 +2,7 @@ package terminal
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"net"
 	"os"
@@ -73,14 +74,33 @@ func (r *rig) job(id, script string) models.Terminal {
 	return models.Terminal{ID: id, Dir: r.dir, Argv: []string{"sh", "-c", script}}
 }
 
+// try queues a terminal unless its id is taken, and returns it once it has
+// started, or else why it has not.
+func (r *rig) try(t models.Terminal) (models.Terminal, error) {
+	t.State = models.TerminalQueued
+	err := r.store.Write(r.ctx, func(tx *store.Tx) error {
+		if _, err := tx.Terminal(t.ID); err == nil {
+			return nil
+		}
+		return tx.CreateTerminal(&t)
+	})
+	if err == nil {
+		t, err = r.await(r.ctx, t.ID, func(t models.Terminal) bool { return t.Attachable() || t.Ended() })
+	}
+	if t.State == models.TerminalRefused {
+		err = errors.New(t.Ending)
+	}
+	return t, err
+}
+
 func (r *rig) spawn(t models.Terminal) models.Terminal {
-	t, err := r.Spawn(r.ctx, t)
+	t, err := r.try(t)
 	require.NoError(r, err)
 	return t
 }
 
 func (r *rig) wait(id string) models.Terminal {
-	t, err := r.Wait(r.ctx, id)
+	t, err := r.await(r.ctx, id, models.Terminal.Ended)
 	require.NoError(r, err)
 	return t
 }
@@ -151,19 +171,17 @@ func TestRefusalsAreFinalAndRunNothing(t *testing.T) {
 		"too many arguments": func(t *models.Terminal) { t.Argv, t.Prefill = nil, make([]string, 400) },
 		"no NUL":             func(t *models.Terminal) { t.Argv = append(t.Argv, "\x00") },
 		"larger than":        func(t *models.Terminal) { t.Argv = append(t.Argv, strings.Repeat("x", models.MaxTerminalCommand)) },
-		"bdx's secrets":      func(t *models.Terminal) { t.Argv = append(t.Argv, secret) },
 		"a terminal's id":    func(t *models.Terminal) { t.ID = "../up" },
 	} {
 		job := r.job(models.NewID("term"), "touch ran")
 		change(&job)
-		_, err := r.Spawn(r.ctx, job)
+		_, err := r.try(job)
 		assert.ErrorContains(t, err, want)
-		assert.NotEqual(t, models.Unavailable, models.CodeOf(err), want)
 	}
 	r.halt()
 	r.cfg.OSExec = false
 	r.run(r.store, r.cfg)
-	_, err := r.Spawn(r.ctx, r.job("a", "touch ran"))
+	_, err := r.try(r.job("a", "touch ran"))
 	assert.ErrorContains(t, err, "BDX_OS_EXEC=1")
 	assert.NoFileExists(t, filepath.Join(r.dir, "ran"))
 }
@@ -175,12 +193,12 @@ func TestAHostKeepsToItsOwnLimits(t *testing.T) {
 	require.NoError(t, os.Mkdir(r.dir+"-next", 0o700))
 	r.connect(cfg)
 	for _, dir := range []string{outside, r.dir + "/..", r.dir + "/link", r.dir + "/link/..", r.dir + "-next"} {
-		_, err := r.Spawn(r.ctx, models.Terminal{ID: models.NewID("term"), Host: "desk", Dir: dir})
+		_, err := r.try(models.Terminal{ID: models.NewID("term"), Host: "desk", Dir: dir})
 		assert.ErrorContains(t, err, "offers no folder", dir)
 	}
 	job := r.job("a", "touch ran")
 	job.Host = "desk"
-	_, err := r.Spawn(r.ctx, job)
+	_, err := r.try(job)
 	assert.ErrorContains(t, err, "BDX_OS_EXEC=1 on the host desk")
 	assert.NoFileExists(t, filepath.Join(r.dir, "ran"))
 }

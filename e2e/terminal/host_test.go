@@ -22,6 +22,7 @@ import (
 	"bdx/config"
 	"bdx/e2e/harness"
 	"bdx/models"
+	"bdx/models/store"
 	"bdx/models/store/storetest"
 	"bdx/server/api"
 )
@@ -104,14 +105,11 @@ func TestAHeadlessJobDiesWithItsRelay(t *testing.T) {
 			ctx, cancel := context.WithTimeout(t.Context(), 2*harness.Patience)
 			defer cancel()
 			r := newRelay(ctx, t)
-			_, err := r.Spawn(ctx, models.Terminal{ID: "job", Host: "desk", Dir: r.dir, Argv: []string{"sh", "-c", "printf $$ > pid; exec sleep 600"}})
-			require.NoError(t, err)
+			r.queue(t, "sh", "-c", "printf $$ > pid; exec sleep 600")
 			job := awaitPID(t, r.dir)
 
 			require.NoError(t, cut(r))
-			ended, err := r.Wait(ctx, "job")
-			require.NoError(t, err)
-			assert.Contains(t, ended.Ending, "its relay dropped")
+			assert.Contains(t, r.ended(t).Ending, "its relay dropped")
 			assert.False(t, alive(job))
 		})
 	}
@@ -120,10 +118,8 @@ func TestAHeadlessJobDiesWithItsRelay(t *testing.T) {
 func TestAHeadlessJobOutlastsItsLeaseWhileRelayed(t *testing.T) {
 	t.Parallel()
 	r := newRelay(t.Context(), t)
-	_, err := r.Spawn(t.Context(), models.Terminal{ID: "job", Host: "desk", Dir: r.dir, Argv: []string{"sleep", "13"}})
-	require.NoError(t, err)
-	ended, err := r.Wait(t.Context(), "job")
-	require.NoError(t, err)
+	r.queue(t, "sleep", "13")
+	ended := r.ended(t)
 	assert.True(t, ended.Succeeded(), ended.Ending)
 }
 
@@ -131,6 +127,7 @@ func TestAHeadlessJobOutlastsItsLeaseWhileRelayed(t *testing.T) {
 // spawned directly and the link can be silenced.
 type relay struct {
 	*terminal.Service
+	store  *store.Store
 	dir    string
 	host   *exec.Cmd
 	silent atomic.Bool
@@ -138,7 +135,8 @@ type relay struct {
 
 func newRelay(ctx context.Context, t *testing.T) *relay {
 	cfg := &config.Config{DataDir: t.TempDir(), OSExec: true, Scrubber: config.NewScrubber()}
-	r := &relay{Service: terminal.NewService(storetest.Open(t), cfg, slog.New(slog.DiscardHandler))}
+	r := &relay{store: storetest.Open(t)}
+	r.Service = terminal.NewService(r.store, cfg, slog.New(slog.DiscardHandler))
 	go r.Run(ctx) //nolint:errcheck // it ends with ctx
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
 		if conn, err := websocket.Accept(w, req, nil); err == nil {
@@ -154,6 +152,21 @@ func newRelay(ctx context.Context, t *testing.T) *relay {
 	r.dir, r.host = d.dir, d.host(t)
 	awaitHost(t, r.Hosts)
 	return r
+}
+
+func (r *relay) queue(t *testing.T, argv ...string) {
+	job := models.Terminal{ID: "job", Host: "desk", Dir: r.dir, Argv: argv, State: models.TerminalQueued}
+	require.NoError(t, r.store.Write(t.Context(), func(tx *store.Tx) error { return tx.CreateTerminal(&job) }))
+}
+
+func (r *relay) ended(t *testing.T) (job models.Terminal) {
+	harness.Eventually(t, func() (err error) {
+		if job, err = r.store.Read(t.Context()).Terminal("job"); err == nil && !job.Ended() {
+			err = errors.New("the job has not ended")
+		}
+		return err
+	})
+	return job
 }
 
 // carry passes on bytes, and then their end, until the link is silenced.
