@@ -83,7 +83,7 @@ func sendDiscordWebhook(ctx context.Context, to Target, batch []Message) error {
 }
 
 func renderDiscord(batch []Message) (message discordMessage) {
-	for _, m := range batch {
+	for _, m := range flagCuts(batch, discordTexts, discordText) {
 		embed := discordEmbed{
 			Title:       fit(m.headline(), 256, discordText),
 			Description: fit(m.Text, discordTexts/len(batch), discordText),
@@ -101,7 +101,7 @@ func renderDiscord(batch []Message) (message discordMessage) {
 // so in a batch they say what they are for. A command may appear only once.
 func discordButtons(batch []Message) (rows []discordComponent) {
 	offered := map[string]bool{}
-	for _, m := range batch {
+	for _, m := range flagCuts(batch, discordTexts, discordText) {
 		row := discordComponent{Type: discordRow}
 		for _, b := range m.Buttons {
 			if offered[b.Command] {

@@ -89,7 +89,7 @@ func renderSlack(batch []Message, buttons bool) slackMessage {
 	if len(batch) > 1 {
 		message.Text += fmt.Sprintf(" (and %d more)", len(batch)-1)
 	}
-	for _, m := range batch {
+	for _, m := range flagCuts(batch, slackTexts, slackText) {
 		blocks := []slackBlock{{Type: "header", Text: slackPlain(m.headline(), 150)}}
 		if text := slackPlain(m.Text, slackTexts/len(batch)); text.Text != "" {
 			blocks = append(blocks, slackBlock{Type: "section", Text: text})

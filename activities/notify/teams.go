@@ -39,7 +39,7 @@ type teamsElement struct {
 
 func sendTeams(ctx context.Context, to Target, batch []Message) error {
 	card := teamsCard{Type: "AdaptiveCard", Version: "1.4"}
-	for i, m := range batch {
+	for i, m := range flagCuts(batch, teamsTexts, plain) {
 		headline := teamsLine(teamsElement{Text: fit(m.headline(), 150, plain), Weight: "Bolder"})
 		headline.Separator = i > 0
 		card.Body = append(card.Body, headline)

@@ -1,8 +1,11 @@
 package notify
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf16"
+
+	"bdx/models"
 )
 
 // What each service would take for markup, and how it is written as text.
@@ -32,4 +35,21 @@ func fit(text string, limit int, escapes *strings.Replacer) string {
 		}
 	}
 	return out.String()
+}
+
+const cutApproval = "Only the start of this fits here. Read all of it in bdx before you approve.\n\n"
+
+// flagCuts marks the approvals whose text will not fit its share of room. Only a
+// mission's, whose prompt is mostly bdx's own and seldom fits, keeps Approve.
+func flagCuts(batch []Message, room int, escapes *strings.Replacer) []Message {
+	batch = slices.Clone(batch)
+	for i, m := range batch {
+		if m.Attention != models.AttentionApproval || fit(m.Text, room/len(batch), escapes) == escapes.Replace(strings.TrimSpace(m.Text)) {
+			continue
+		}
+		if batch[i].Text = cutApproval + m.Text; m.MissionID == "" {
+			batch[i].Buttons = slices.DeleteFunc(slices.Clone(m.Buttons), func(b models.Button) bool { return strings.HasPrefix(b.Command, "approve ") })
+		}
+	}
+	return batch
 }
