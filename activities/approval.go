@@ -41,7 +41,7 @@ func (a *Missions) ApprovalGate(osExec bool, expiry time.Duration) Gate {
 			return &Hold{End: models.Cancelled, Reason: "Denied by " + asked.DecidedBy + "."}, nil
 		case asked != nil && asked.Standing() == models.Expired:
 			return &Hold{End: models.Failed, Reason: "Nobody approved the run in time."}, nil
-		case asked == nil || asked.Verdict == models.Withdrawn || asked.Detail != detail || asked.Reason != reason:
+		case asked == nil || asked.Verdict == models.Withdrawn || asked.Detail != models.Visible(detail) || asked.Reason != reason:
 			asked = &models.Approval{
 				ProjectID: m.ProjectID, MissionID: m.ID, Subject: m.Run.Subject(), Title: prompt.Name(m),
 				Reason: reason, Detail: detail, RequestedBy: m.Run.Actor, ExpiresAt: models.Now().Add(expiry),

@@ -19,7 +19,6 @@ var (
 	// A line editor takes any other byte for a key, in some locale: even "£" can
 	// be Meta-#, which accepts the line.
 	printable = regexp.MustCompile(`^[ -~]*$`)
-	unseen    = regexp.MustCompile(`[^\PC\n\t]`)
 )
 
 // Typed is a command as it is typed into a POSIX shell.
@@ -50,11 +49,8 @@ func TypedLine(argv []string) (typed Typed) {
 }
 
 // String spells the command out for a person: the line, then its variables.
-// A character that would not show, or would reorder the rest, is written as <U+001B>.
 func (t Typed) String() string {
-	return unseen.ReplaceAllStringFunc(strings.Join(append([]string{t.Line}, t.Variables...), "\n\n"), func(char string) string {
-		return fmt.Sprintf("<%U>", []rune(char)[0])
-	})
+	return Visible(strings.Join(append([]string{t.Line}, t.Variables...), "\n\n"))
 }
 
 // Command returns its headless or prefilled command, as that would be typed.

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -14,9 +13,6 @@ import (
 	"bdx/models"
 	"bdx/models/store"
 )
-
-// unseen matches the characters that could hide or reorder text in an approval.
-var unseen = regexp.MustCompile(`[^\pL\pM\pN\pP\pS\n\t ]`)
 
 // plan works out exactly what a call will do. Nothing that changes afterwards,
 // on the page or in the configuration, alters that.
@@ -49,9 +45,7 @@ func (a *Tools) plan(r store.Reader, c *models.Call) (p models.Plan, err error) 
 		}
 		p.Hash, p.Detail = review.Hash, "Folder: "+path+"\n"+review.Text()
 	}
-	p.Detail = unseen.ReplaceAllStringFunc(a.Config.Scrubber.Redact(strings.TrimSpace(p.Detail)), func(char string) string {
-		return strings.Trim(strconv.QuoteToASCII(char), `"`)
-	})
+	p.Detail = a.Config.Scrubber.Redact(strings.TrimSpace(p.Detail))
 	return p, nil
 }
 

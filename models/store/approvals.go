@@ -36,6 +36,7 @@ func (tx *Tx) AskApproval(a *models.Approval) error {
 		return err
 	}
 	a.ID, a.Verdict = models.NewID("ap"), models.Pending
+	a.Title, a.Detail = models.Visible(a.Title), models.Visible(a.Detail)
 	tx.Notify(TopicApprovals)
 	if err := tx.db.Create(a).Error; err != nil {
 		return err
