@@ -27,7 +27,8 @@ func newServer(handle sdk.ToolHandler) *sdk.Server {
 	})
 	for _, t := range catalog() {
 		server.AddTool(&sdk.Tool{
-			Name: t.name, Description: t.description, InputSchema: t.schema,
+			Name: t.name, Description: t.description,
+			InputSchema: json.RawMessage(must(json.Marshal(t.schema))), // or the SDK encodes it for each call
 			Annotations: &sdk.ToolAnnotations{ReadOnlyHint: t.readOnly},
 		}, handle)
 	}
