@@ -36,7 +36,7 @@ type Call struct {
 
 	Status    Status    `json:"status"`
 	Attention Attention `json:"attention,omitempty"`
-	// WaitReason says in words why a queued call is not getting on.
+	// WaitReason says in words why a call is not getting on.
 	WaitReason  string     `json:"wait_reason,omitempty"`
 	CancelledBy string     `json:"cancelled_by,omitempty"`
 	Result      CallResult `json:"result" gorm:"serializer:json"`

@@ -132,6 +132,14 @@ type TerminalHost struct {
 	Headless bool `json:"headless"`
 }
 
+// Takes refuses a headless job, unless the host allows those.
+func (h TerminalHost) Takes(headless bool) error {
+	if headless && !h.Headless {
+		return Errorf(Forbidden, "a headless job needs BDX_OS_EXEC=1 on the host %s too", h.Name)
+	}
+	return nil
+}
+
 // TerminalOutput is a piece of what a terminal has shown.
 type TerminalOutput struct {
 	Data []byte

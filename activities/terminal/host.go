@@ -117,8 +117,8 @@ func (h *Host) answer(ctx context.Context, session *yamux.Session, stream net.Co
 
 func (h *Host) start(ctx context.Context, session *yamux.Session, t models.Terminal) (err error) {
 	if _, err = h.here.find(ctx, t.ID); err != nil { // a refusal must mean that nothing ran
-		if t.Headless() && !h.info.Headless {
-			return models.Errorf(models.Forbidden, "a headless job needs BDX_OS_EXEC=1 on the host %s too", t.Host)
+		if err := (models.TerminalHost{Name: t.Host, Headless: h.info.Headless}).Takes(t.Headless()); err != nil {
+			return err
 		}
 		if t.Dir, err = h.offered(t); err != nil {
 			return err

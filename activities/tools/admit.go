@@ -139,6 +139,14 @@ func openTerminal(tx *store.Tx, c *models.Call) error {
 		return err
 	}
 	c.Result.TerminalID = t.ID
+	if !t.Headless() && c.ParentID != "" {
+		c.WaitReason = "waiting for someone to press Enter in the terminal on the page, and to exit its shell when the agent is done"
+		alert := c.Alert(models.NeedsYou, "The command is typed. Press Enter in its terminal, and exit the shell when the agent is done.")
+		alert.Key += "/enter"
+		if err := tx.RaiseAlert(alert); err != nil {
+			return err
+		}
+	}
 	return fileOnPage(tx, c, models.Bullet{Kind: models.TerminalBullet, Text: c.Topic(), Props: models.Props{TerminalID: t.ID}})
 }
 

@@ -15,6 +15,14 @@ func ObserveTaskMissions(tx *store.Tx, before, m *models.Mission) error {
 	if m.AgentID == before.AgentID {
 		return nil
 	}
+	err := showSession(tx, m)
+	if models.CodeOf(err) == models.NotFound { // a follow-up can outlast the call and its page
+		return nil
+	}
+	return err
+}
+
+func showSession(tx *store.Tx, m *models.Mission) error {
 	c, err := tx.Call(m.IdempotencyKey[len(models.TaskKeyPrefix):])
 	if err != nil {
 		return err

@@ -92,6 +92,11 @@ func TestAFastExitIsNotMissed(t *testing.T) {
 func TestACodingTaskWaitsForItsPrefilledTerminal(t *testing.T) {
 	r := prepare(t, "BDX_TOOLS_RELAX=code.task.create,code.claude.prefill").withLedger().started()
 	c := r.await(r.call(models.ToolCodingTask, task("")), func(c models.Call) bool { return c.Current().Result.TerminalID != "" })
+	assert.Contains(t, r.CLI(t, "calls", c.ID, "--wait"), "press Enter")
+	r.until("people were told", func() bool {
+		alerts, _ := os.ReadFile(filepath.Join(r.DataDir, "alerts.jsonl")) // absent before the first
+		return strings.Contains(string(alerts), "Press Enter")
+	})
 	id := c.Current().Result.TerminalID
 	_, err := r.AwaitTerminal(t.Context(), id, models.Terminal.Attachable)
 	require.NoError(t, err)

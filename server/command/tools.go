@@ -76,7 +76,7 @@ func (s *Service) acceptCall(tx *store.Tx, by models.Caller, c *models.Call, arg
 	if target := args.Place(); target != nil {
 		page, err := tx.Page(target.Page)
 		for _, step := range steps {
-			err = cmp.Or(err, s.checkSetUp(step), page.Suits(step), tx.CheckToolPolicy(step, page.ProjectID))
+			err = cmp.Or(err, s.checkSetUp(step), page.Suits(step), s.checkHost(step, page.Metadata.FS.Host), tx.CheckToolPolicy(step, page.ProjectID))
 		}
 		if err != nil {
 			return err
@@ -104,6 +104,19 @@ func (s *Service) checkSetUp(tool models.ToolName) error {
 		return err
 	}
 	return nil
+}
+
+// checkHost spares an admin the approval of a terminal that its host would not start.
+func (s *Service) checkHost(tool models.ToolName, name string) error {
+	if name == "" || tool != models.ToolClaudePrefill && tool != models.ToolClaudeRun {
+		return nil
+	}
+	for _, host := range s.TerminalAccess.Hosts() {
+		if host.Name == name {
+			return host.Takes(tool == models.ToolClaudeRun)
+		}
+	}
+	return models.HostAbsent(name)
 }
 
 // Call returns a call as a run tree.
