@@ -123,14 +123,8 @@ func (a *Autopilots) update(ctx context.Context, id string, change func(*store.T
 	})
 }
 
-// pause halts a running autopilot, and tells its owner why.
 func (a *Autopilots) pause(tx *store.Tx, pilot *models.Autopilot, reason string) error {
-	if pilot.State != models.AutopilotRunning {
-		return nil
-	}
-	pilot.State, pilot.Reason = models.AutopilotPaused, a.Missions.Clean(reason)
-	resume := models.Button{Label: "Resume", Command: "autopilot resume " + pilot.ID}
-	return tx.RaiseAlert(pilot.Alert(models.NewID(pilot.ID), models.NeedsYou, "It has paused: "+pilot.Reason, resume))
+	return tx.PauseAutopilot(pilot, a.Missions.Clean(reason))
 }
 
 // fetchUpstream fetches the default branch of a project's code host, and returns its ref.

@@ -12,6 +12,8 @@ import (
 	"bdx/models/store/backup"
 )
 
+const afterRestore = "Dispatch is disarmed. Start bdx, run `bdx arm`, and review what `bdx approvals` lists."
+
 func backupCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "backup FILE",
@@ -57,7 +59,7 @@ by other means, such as pg_restore.`,
 				err = a.markRestored(cmd.Context())
 			}
 			if err == nil {
-				fmt.Fprintln(a.out, "Restored, and disarmed. Start bdx, run `bdx arm`, and review what `bdx approvals` lists.")
+				fmt.Fprintln(a.out, "Restored.", afterRestore)
 			}
 			return err
 		},
@@ -85,6 +87,9 @@ func (a *app) restoreFiles(ctx context.Context, file string) error {
 }
 
 func (a *app) markRestored(ctx context.Context) error {
+	if file := a.installation().Database; file != "" && !exists(file) {
+		return fmt.Errorf("there is no %s; name a backup, or set BDX_DATABASE_URL to the database that was put back", file)
+	}
 	defer a.shutDown()
 	if err := a.openStore(ctx); err != nil {
 		return err

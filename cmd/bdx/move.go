@@ -8,6 +8,7 @@ import (
 
 	"bdx/activities/providers/local"
 	"bdx/config"
+	"bdx/models/store"
 )
 
 func moveCommand() *cobra.Command {
@@ -45,6 +46,7 @@ The SQLite file is kept, but can no longer be served.`,
 			if err := config.ShareSecrets(cfg); err != nil {
 				return err
 			}
+			again := store.IsMoved(file)
 			moved, err := s.MoveIn(cmd.Context(), file, []string{local.Claude, local.Codex, local.ACP})
 			if err != nil {
 				return fmt.Errorf("the move did not finish, and can be run again: %w", err)
@@ -55,6 +57,9 @@ The SQLite file is kept, but can no longer be served.`,
 			}
 			fmt.Fprintf(cmd.OutOrStdout(), "Moved and compared %d rows in %d tables. This data folder is now machine %s; start `bdx serve` on it with the same settings.\n",
 				rows, len(moved), s.Machine())
+			if again {
+				fmt.Fprintln(cmd.OutOrStdout(), "The file had been moved before, and may be out of date, so this counts as a restore.", afterRestore)
+			}
 			return nil
 		},
 	}

@@ -71,4 +71,5 @@ func TestBackupWithNothingToCopy(t *testing.T) {
 	require.NoError(t, os.Mkdir(r.DataDir, 0o700))
 	assert.Contains(t, r.refused(t, "backup", archive), "bdx.db")
 	assert.NoFileExists(t, archive)
+	assert.Contains(t, r.refused(t, "restore"), "set BDX_DATABASE_URL")
 }

@@ -210,3 +210,24 @@ func TestMoveCopiesEveryTableOrNothing(t *testing.T) {
 	_, err = Open(path)
 	assert.ErrorIs(t, err, ErrMoved)
 }
+
+func TestAMovedFileIsOutOfDate(t *testing.T) {
+	path, ctx := filepath.Join(t.TempDir(), "bdx.db"), t.Context()
+	openAt(t, path)
+	for _, first := range []bool{true, false} {
+		to := openShared(t, pgtest.Database(t), "here")
+		_, err := to.MoveIn(ctx, path, []string{"claude"})
+		require.NoError(t, err)
+		armed, err := to.Read(ctx).Armed()
+		require.NoError(t, err)
+		assert.Equal(t, first, armed)
+	}
+	assert.ErrorIs(t, Snapshot(ctx, path, path+".copy"), ErrMoved)
+}
+
+func TestAProcessLeavesOnceANewerOneHasMigrated(t *testing.T) {
+	s, ctx := openShared(t, pgtest.Database(t), "old"), t.Context()
+	require.NoError(t, s.Join(ctx, models.Machine{}, time.Hour))
+	require.NoError(t, s.writer.Exec("INSERT INTO migrations VALUES ('9999_future.sql', ?)", models.Now()).Error)
+	assert.Equal(t, models.Conflict, models.CodeOf(s.Beat(ctx, models.Machine{}, time.Hour)))
+}

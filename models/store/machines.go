@@ -3,6 +3,7 @@ package store
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"reflect"
 	"slices"
 	"time"
@@ -43,6 +44,9 @@ func (s *Store) own(me models.Machine) models.Machine {
 }
 
 func (tx *Tx) beat(me models.Machine, timeout time.Duration, joining bool) error {
+	if _, err := appliedMigrations(tx.db); err != nil { // another machine may have been upgraded
+		return fmt.Errorf("the cluster's database: %w", err)
+	}
 	// One clock times everybody, so that none of their own needs to be right.
 	if err := tx.db.Raw("SELECT clock_timestamp() AT TIME ZONE 'UTC'").Scan(&me.SeenAt).Error; err != nil {
 		return err

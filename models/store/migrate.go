@@ -28,14 +28,9 @@ func migrate(db *gorm.DB) error {
 		if err := tx.Exec("CREATE TABLE IF NOT EXISTS migrations (name TEXT PRIMARY KEY, applied_at TIMESTAMP NOT NULL)").Error; err != nil {
 			return err
 		}
-		var applied []string
-		if err := tx.Table("migrations").Pluck("name", &applied).Error; err != nil {
+		applied, err := appliedMigrations(tx)
+		if err != nil {
 			return err
-		}
-		for _, name := range applied {
-			if !slices.ContainsFunc(files, func(f fs.DirEntry) bool { return f.Name() == name }) {
-				return fmt.Errorf("a newer bdx wrote it (migration %s is unknown here); upgrade bdx, or restore a backup", name)
-			}
 		}
 		for _, f := range files {
 			if slices.Contains(applied, f.Name()) {
@@ -47,6 +42,17 @@ func migrate(db *gorm.DB) error {
 		}
 		return nil
 	})
+}
+
+// appliedMigrations returns their names, or Conflict if this binary lacks one.
+func appliedMigrations(db *gorm.DB) (applied []string, err error) {
+	err = db.Table("migrations").Pluck("name", &applied).Error
+	for _, name := range applied {
+		if _, err := fs.Stat(migrations, "migrations/"+name); err != nil {
+			return nil, models.Errorf(models.Conflict, "a newer bdx wrote it (migration %s is unknown here); upgrade bdx, or restore a backup", name)
+		}
+	}
+	return applied, err
 }
 
 func applyMigration(tx *gorm.DB, name string) error {

@@ -27,7 +27,8 @@ type Moved map[string]int
 // MoveIn copies every table of the SQLite file at path into this unused
 // PostgreSQL store, reads the copy back to compare it, and marks the file as
 // moved. Its linked folders, terminals and calls, and the missions of the local
-// providers, become this machine's. If it fails, nothing is kept here.
+// providers, become this machine's. If it fails, nothing is kept here. A file
+// that was moved before may have been served since, so it counts as a restore.
 func (s *Store) MoveIn(ctx context.Context, path string, local []string) (moved Moved, err error) {
 	from, err := connect(path, "_synchronous=FULL&_txlock=immediate&_foreign_keys=on", 1)
 	if err != nil {
@@ -52,6 +53,11 @@ func (s *Store) MoveIn(ctx context.Context, path string, local []string) (moved 
 		for _, table := range tables {
 			if moved[table], err = copyTable(from, to, table); err != nil {
 				return fmt.Errorf("table %s: %w", table, err)
+			}
+		}
+		if isMoved(from) {
+			if err := (&Tx{Reader: Reader{to}, machine: s.machine}).MarkRestored(); err != nil {
+				return err
 			}
 		}
 		now := models.Now()

@@ -68,3 +68,27 @@ func TestMarkRestoredEndsLiveCalls(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, models.Failed, call.Status)
 }
+
+func TestMarkRestoredLeavesNothingToStartByItself(t *testing.T) {
+	s, ctx := storetest.Open(t), t.Context()
+	killed := map[models.TerminalState]bool{
+		models.TerminalWaiting: true, models.TerminalQueued: true, models.TerminalStarting: true, models.TerminalRunning: false,
+	}
+	pilot := &models.Autopilot{ID: models.NewID("au"), State: models.AutopilotRunning}
+	require.NoError(t, s.Write(ctx, func(tx *store.Tx) (err error) {
+		for state := range killed {
+			err = errors.Join(err, tx.CreateTerminal(&models.Terminal{ID: string(state), Dir: "/", Argv: []string{"deploy"}, State: state}))
+		}
+		return errors.Join(err, tx.CreateAutopilot(pilot))
+	}))
+
+	require.NoError(t, s.Write(ctx, (*store.Tx).MarkRestored))
+	for state, want := range killed {
+		terminal, err := s.Read(ctx).Terminal(string(state))
+		require.NoError(t, err)
+		assert.Equal(t, want, terminal.KilledBy != "", state)
+	}
+	pilot, err := s.Read(ctx).Autopilot(pilot.ID)
+	require.NoError(t, err)
+	assert.Equal(t, models.AutopilotPaused, pilot.State)
+}

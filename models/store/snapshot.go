@@ -21,6 +21,9 @@ func Snapshot(ctx context.Context, path, to string) error {
 	if err != nil {
 		return err
 	}
+	if isMoved(db) { // it is out of date, and no restore would take it
+		return errors.Join(fmt.Errorf("database %s: %w", path, ErrMoved), disconnect(db))
+	}
 	return errors.Join(snapshot(db.WithContext(ctx), to), disconnect(db))
 }
 
@@ -43,9 +46,9 @@ func backUpBeforeMigrating(db *gorm.DB, path string) error {
 	if !db.Migrator().HasTable("migrations") {
 		return nil
 	}
-	var applied []string
-	if err := db.Table("migrations").Pluck("name", &applied).Error; err != nil {
-		return err
+	applied, err := appliedMigrations(db)
+	if err != nil {
+		return fmt.Errorf("database %s: %w", path, err)
 	}
 	files, err := fs.ReadDir(migrations, "migrations")
 	if !slices.ContainsFunc(files, func(f fs.DirEntry) bool { return !slices.Contains(applied, f.Name()) }) {
