@@ -7,6 +7,7 @@ import (
 	"net"
 	"path/filepath"
 	"slices"
+	"sync/atomic"
 
 	"go.temporal.io/sdk/client"
 	"golang.org/x/sync/errgroup"
@@ -47,7 +48,8 @@ type app struct {
 	external   *worker.External // nil if Temporal is embedded
 	member     *worker.Member   // nil outside a cluster
 	providers  providers.Set
-	local      *local.Host // nil unless a local agent is enabled
+	local      *local.Host                // nil unless a local agent is enabled
+	pluginHost atomic.Pointer[local.Host] // stands in for local, once a plugin needs it
 	waker      *worker.Waker
 	commands   *command.Service
 	missions   *activities.Missions

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -76,8 +77,8 @@ func (a *app) keepPruning(ctx context.Context) error {
 // prune deletes files first, as that makes room for the database's own deletes.
 func (a *app) prune(ctx context.Context) (err error) {
 	history := models.Now().Add(-a.cfg.Retention.History)
-	if a.local != nil {
-		err = a.local.Prune(func(missionID string) bool {
+	if host := cmp.Or(a.local, a.pluginHost.Load()); host != nil {
+		err = host.Prune(func(missionID string) bool {
 			expired, _ := a.store.Read(ctx).Expired(missionID, history) // in doubt, it is kept
 			return expired
 		})

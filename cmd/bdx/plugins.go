@@ -48,6 +48,7 @@ func (a *app) pluginProvider(ctx context.Context) func(id string) (providers.Pro
 				a.log.Error("this machine cannot run a plugin's agent", "error", err)
 				return nil, false
 			}
+			a.pluginHost.Store(host)
 		}
 		if known[id] == nil {
 			known[id] = host.Plugin(id, func() (config.ACPAgent, string, error) { return a.plugins.Agent(context.WithoutCancel(ctx), id) })
