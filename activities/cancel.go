@@ -21,7 +21,7 @@ func (a *Missions) Cancel(ctx context.Context, id string) error {
 	case !m.CancelRequested, m.Status == models.Launching: // the row stays pending
 		return nil
 	case !a.Serves(m.Record):
-		return errElsewhere
+		return ErrElsewhere
 	case m.Status == models.Queued:
 		// If the launch claim gets in first, it sees the cancel and ends the run.
 		_, err = a.update(ctx, m, func(tx *store.Tx, m *models.Mission) error {

@@ -21,9 +21,9 @@ func (a *Missions) Serves(m models.Record) bool {
 	return ok && !p.Info().Local
 }
 
-// errElsewhere fails a workflow that is on the wrong task queue, as one from
+// ErrElsewhere fails a workflow that is on the wrong task queue, as one from
 // before a move is. The reconciler starts it again on the right one.
-var errElsewhere = temporal.NewNonRetryableApplicationError("the mission belongs to another machine", "elsewhere", nil)
+var ErrElsewhere = temporal.NewNonRetryableApplicationError("this belongs to another machine", "elsewhere", nil)
 
 // begin takes a queued or claimed run as far as its launch. A claim is adopted
 // only once no process is carrying it out.

@@ -55,7 +55,7 @@ func (a *Missions) Run(ctx context.Context, id string) (Progress, error) {
 		return Progress{}, Classify(err)
 	}
 	if !a.Serves(m.Record) {
-		return Progress{}, errElsewhere
+		return Progress{}, ErrElsewhere
 	}
 	claimed := m.Status == models.Launching
 	m, retryIn, err := a.begin(ctx, m)

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"go.temporal.io/sdk/activity"
+	"go.temporal.io/sdk/interceptor"
 	sdk "go.temporal.io/sdk/worker"
 	"go.temporal.io/sdk/workflow"
 
@@ -45,6 +46,7 @@ func New(waker *Waker, external *External, missions *activities.Missions, log *s
 		MaxConcurrentActivityExecutionSize: maxActivities,
 		// Otherwise any method named Run or Cancel would, once registered, take the calls meant for a mission's.
 		DisableRegistrationAliasing: true,
+		Interceptors:                []interceptor.WorkerInterceptor{&placeGuard{reconciler: w.reconciler}},
 	}
 	if external != nil {
 		// By default the SDK holds a heartbeat back until it is nearly too late.

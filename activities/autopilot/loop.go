@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"bdx/activities"
 	"bdx/activities/git"
 	"bdx/models"
 	"bdx/models/plan"
@@ -90,6 +91,9 @@ func (p *pilot) fly(ctx context.Context) (over bool, err error) {
 func (p *pilot) look(ctx context.Context, a *models.Autopilot) (over bool, err error) {
 	r := p.store.Read(ctx)
 	project, err := r.Project(a.ProjectID)
+	if project.Machine != "" && project.Machine != p.store.Machine() {
+		return false, activities.ErrElsewhere
+	}
 	if err := cmp.Or(err, p.canRun(r, a)); err != nil && a.State == models.AutopilotRunning {
 		return false, p.pauseIfRefused(ctx, err)
 	}
