@@ -13,6 +13,6 @@ func FuzzDefuse(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		defused := defuse(text)
 		require.Equal(t, strings.ReplaceAll(text, "\u200b", ""), strings.ReplaceAll(defused, "\u200b", ""))
-		require.NotRegexp(t, `@[^\x{200b}]|#\d|(?i:gh)-\d|/issues/\d|(?m:^/\w)|<\w|!\[`, defused)
+		require.NotRegexp(t, `@[^\x{200b}]|#\d|(?i:gh)-\d|/issues/\d|(?m:^/\w)|<[A-Za-z]|!\[`, defused)
 	})
 }

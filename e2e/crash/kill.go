@@ -19,12 +19,14 @@ import (
 const outage = 400 * time.Millisecond
 
 // rampage makes the kills. It keeps pace with the users rather than the clock,
-// so that on any machine there is new work to interrupt.
+// so that on any machine there is new work to interrupt, and a node that it
+// picks has ended a run since its last kill.
 func (c *campaign) rampage(ctx context.Context, kills int, random *rand.Rand) error {
 	for n := 1; n <= kills; n++ {
 		goal, pause, victim, pick, down := c.ended.Load()+2, upTo(random, 300*time.Millisecond), random.IntN(3+len(c.nodes)), random.Int(), random.IntN(4) == 0
 		if err := harness.Until(func() error {
-			return acceptedMeansKept.require(c.ended.Load() >= goal || ctx.Err() != nil, "no run is ending")
+			recovered := victim > len(c.nodes) || c.nodes[victim%len(c.nodes)].recovered.Load()
+			return acceptedMeansKept.require(c.ended.Load() >= goal && recovered || ctx.Err() != nil, "runs have stopped ending")
 		}); err != nil {
 			return err
 		}
@@ -73,7 +75,13 @@ func (c *campaign) kill(victim, pick int) error {
 	n.Kill9()
 	c.receiver.down.Store(false)
 	c.tally.add("kills", "kills of "+n.name)
-	return n.Start()
+	began := time.Now()
+	err := n.Start()
+	if took := time.Since(began); took > slow/2 {
+		fmt.Fprintf(c.out, "%s took %s to start\n", n.name, took.Round(time.Second))
+	}
+	n.recovered.Store(false)
+	return err
 }
 
 // findKeepers notes the keepers among the node's children. They are remembered,

@@ -44,6 +44,8 @@ type node struct {
 	*harness.Server
 	name    string
 	keepers []identity
+	// recovered is set once one of its lanes has ended a run since it last started.
+	recovered atomic.Bool
 	// In Unix nanoseconds.
 	lastKill, lastKeeperKill atomic.Int64
 }

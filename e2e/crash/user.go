@@ -55,6 +55,9 @@ func (u *user) work(ctx context.Context) error {
 			return a.describe(err)
 		}
 		u.ended.Add(1)
+		if u.lane.server.recovered.Store(true); u.lane.host != nil {
+			u.lane.host.recovered.Store(true)
+		}
 	}
 	return nil
 }
