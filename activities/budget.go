@@ -26,8 +26,7 @@ func (a *Missions) BudgetGate(r store.Reader, m *models.Mission) (*Hold, error) 
 		if reason := allowance.Exhausted(); reason != "" {
 			hold := &Hold{Attention: models.AttentionBudget, Reason: reason}
 			if allowance.Day != "" {
-				year, month, day := time.Now().Date()
-				hold.Until = time.Date(year, month, day+1, 0, 0, 0, 0, time.Local)
+				hold.Until = models.Midnight(1)
 			}
 			return hold, nil
 		}
@@ -72,8 +71,8 @@ const smallestShare = 1.0 // dollars
 // reserve readies the run's accounts for a new attempt.
 func (a *Missions) reserve(r store.Reader, m *models.Mission) error {
 	allowances, err := a.allowances(r, m)
-	m.Run.Counted, m.Run.Parking = models.Usage{}, false
-	m.Run.CapUSD, _ = a.costCap(m, allowances)
+	usd, _ := a.costCap(m, allowances)
+	m.Run.OpenAccounts(usd)
 	return err
 }
 

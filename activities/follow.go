@@ -164,7 +164,7 @@ func (f *follower) unanswered(ctx context.Context, cause error) (err error) {
 	case !f.deniedSince.IsZero() && now.Sub(f.deniedSince) >= min(forgetAfter, f.Limits.LostAfter):
 		return f.write(ctx, f.settle(providers.Report{Status: models.Failed, Error: "The run was lost: " + cause.Error()}))
 	case silent >= f.Limits.LostAfter:
-		f.m, err = f.fail(ctx, f.m, fmt.Sprintf("bdx lost track of the run after %v without a usable answer: %v. Its agent may still be working; check with the provider before you retry.", f.Limits.LostAfter, cause))
+		f.m, err = f.lose(ctx, f.m, fmt.Sprintf("bdx lost track of the run after %v without a usable answer: %v. Its agent may still be working; check with the provider before you retry.", f.Limits.LostAfter, cause))
 		return err
 	case silent >= min(stallAfter, f.Limits.LostAfter/2) && f.m.Attention == "":
 		return f.write(ctx, func(_ *store.Tx, m *models.Mission) error {

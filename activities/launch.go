@@ -106,7 +106,7 @@ func (a *Missions) adopt(ctx context.Context, m *models.Mission, cause error) (_
 	case errors.Is(lookErr, providers.ErrUnknownRun):
 		return a.requeue(ctx, m, cause)
 	case errors.Is(lookErr, providers.ErrUnsupported), time.Since(*m.Run.ClaimedAt) > a.Limits.LostAfter:
-		m, err = a.fail(ctx, m, fmt.Sprintf("launch outcome unknown: %v. An agent may have started, so bdx did not send the request again; check with the provider before you retry.", cause))
+		m, err = a.lose(ctx, m, fmt.Sprintf("launch outcome unknown: %v. An agent may have started, so bdx did not send the request again; check with the provider before you retry.", cause))
 	default:
 		return m, backoff(time.Since(*m.Run.ClaimedAt)), nil
 	}

@@ -74,9 +74,9 @@ func strand(machines []models.Machine, m *models.Mission) func(*store.Tx, *model
 	case m.Status == models.Queued && m.CancelRequested:
 		return abandon(ending{status: models.Cancelled})
 	case len(able) == 0 && m.Machine != "":
-		return abandon(ending{status: models.Failed, err: GivenUp})
+		return abandon(ending{status: models.Failed, err: GivenUp, adrift: true})
 	case len(able) == 0 && m.CancelRequested:
-		return abandon(ending{status: models.Failed, err: "No machine offers " + m.Provider + " any more, so bdx could not stop the agent. It may still be working; check with the provider before you retry."})
+		return abandon(ending{status: models.Failed, err: "No machine offers " + m.Provider + " any more, so bdx could not stop the agent. It may still be working; check with the provider before you retry.", adrift: true})
 	case m.WaitReason != reason:
 		return stall(reason)
 	}
@@ -92,7 +92,7 @@ func stall(reason string) func(*store.Tx, *models.Mission) error {
 
 func abandon(e ending) func(*store.Tx, *models.Mission) error {
 	return func(tx *store.Tx, m *models.Mission) error {
-		if err := endRun(tx, m, e); err != nil {
+		if err := cutShort(e)(tx, m); err != nil {
 			return err
 		}
 		return leaveIssue(tx, m)

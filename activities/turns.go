@@ -15,6 +15,7 @@ type ending struct {
 	attention models.Attention
 	summary   string
 	err       string
+	adrift    bool // its agent may still be working
 }
 
 // openRun writes the turn that asks for the latest run, once.
@@ -54,7 +55,7 @@ func endRun(tx *store.Tx, m *models.Mission, e ending) error {
 	if err := m.End(e.status, e.attention, e.err); err != nil {
 		return err
 	}
-	m.ResultSummary = cmp.Or(e.summary, m.ResultSummary)
+	m.ResultSummary, m.Adrift = cmp.Or(e.summary, m.ResultSummary), e.adrift
 	if err := tx.AddTurn(m, models.Turn{Role: models.FromAgent, Text: said, RunID: m.Run.ExternalID, Status: e.status}); err != nil {
 		return err
 	}
@@ -73,11 +74,20 @@ func remark(tx *store.Tx, m *models.Mission, text string) error {
 
 // fail ends the run that the caller saw, with a message that may need cleaning.
 func (a *Missions) fail(ctx context.Context, seen *models.Mission, message string) (*models.Mission, error) {
-	message = a.Clean(message)
-	return a.update(ctx, seen, func(tx *store.Tx, m *models.Mission) error {
+	return a.update(ctx, seen, cutShort(ending{status: models.Failed, err: a.Clean(message)}))
+}
+
+// lose is fail for a run whose agent may still be working.
+func (a *Missions) lose(ctx context.Context, seen *models.Mission, message string) (*models.Mission, error) {
+	return a.update(ctx, seen, cutShort(ending{status: models.Failed, err: a.Clean(message), adrift: true}))
+}
+
+// cutShort returns the change that ends a run without a report from its provider.
+func cutShort(e ending) func(*store.Tx, *models.Mission) error {
+	return func(tx *store.Tx, m *models.Mission) error {
 		if m.Status.Started() {
 			m.Run.Clock(nil)
 		}
-		return endRun(tx, m, ending{status: models.Failed, err: message})
-	})
+		return endRun(tx, m, e)
+	}
 }

@@ -51,7 +51,7 @@ type Spend struct {
 	USD     *float64 `json:"usd" gorm:"column:usd"`
 	Tokens  *int64   `json:"tokens"`
 	Minutes float64  `json:"minutes"`
-	// Unpriced counts the runs whose cost is unknown, and so is not in USD.
+	// Unpriced counts the runs whose cost is unknown, or partly so; USD has only what is known.
 	Unpriced int `json:"unpriced_runs"`
 	// Reserved is the money that live runs may yet spend under their own caps.
 	Reserved float64 `json:"-"`
@@ -62,7 +62,7 @@ func (s Spend) Cost() string {
 	switch {
 	case s.Unpriced == 0:
 		return dollars(orZero(s.USD))
-	case s.USD == nil:
+	case RoundUSD(orZero(s.USD)) == 0:
 		return "cost unknown"
 	}
 	return "at least " + dollars(*s.USD)
@@ -136,14 +136,30 @@ func (u Usage) Beyond(v Usage) Usage {
 	return Usage{excess(u.InputTokens, v.InputTokens), excess(u.OutputTokens, v.OutputTokens), excess(u.CostUSD, v.CostUSD)}
 }
 
-// Clock adds the time of the attempt that is ending. Its provider may know
-// that it ended earlier than now.
+// Midnight returns the start of the local day that is so many after today.
+func Midnight(days int) time.Time {
+	year, month, day := time.Now().Date()
+	return time.Date(year, month, day+days, 0, 0, 0, 0, time.Local)
+}
+
+// OpenAccounts readies the run for an attempt that may spend capUSD, if that is above 0.
+func (r *Run) OpenAccounts(capUSD float64) {
+	r.Counted, r.Parking, r.CapUSD = Usage{}, false, capUSD
+	if r.StoppedAt != nil && r.StoppedAt.Before(Midnight(0)) {
+		worked := time.Duration(r.WorkedMS) * time.Millisecond
+		r.Earlier = Budget{orZero(r.Usage.CostUSD), orZero(r.Usage.InputTokens) + orZero(r.Usage.OutputTokens), worked.Minutes()}
+	}
+}
+
+// Clock closes the accounts of the attempt that is ending. Its provider may
+// know that it ended earlier than now.
 func (r *Run) Clock(reportedMS *int64) {
 	worked := time.Since(*r.ClaimedAt).Milliseconds()
 	if reportedMS != nil && *reportedMS >= 0 {
 		worked = min(worked, *reportedMS)
 	}
 	r.WorkedMS += worked
+	r.StoppedAt, r.Unpriced = new(Now()), r.Unpriced || r.Counted.CostUSD == nil
 }
 
 // MetCap reports whether the present attempt has spent all that it was allowed.

@@ -73,6 +73,8 @@ type Mission struct {
 
 	// WrappingUp is set from a run's end until its issue has been seen to.
 	WrappingUp bool
+	// Adrift is set if the last run was given up while its agent may still be working.
+	Adrift bool
 
 	RunNumber int
 	TurnSeq   int
@@ -115,6 +117,12 @@ type Run struct {
 	// WorkedMS the time that the ended attempts took.
 	Counted  Usage `gorm:"serializer:json"`
 	WorkedMS int64
+	// StoppedAt is when the last attempt ended. Unpriced is set if any ended
+	// without reporting its cost.
+	StoppedAt *time.Time
+	Unpriced  bool
+	// Earlier is what it had spent before the day of its latest attempt.
+	Earlier Budget `gorm:"embedded;embeddedPrefix:earlier_"`
 	// CapUSD is what the present attempt may spend, if its agent has a cap of its own.
 	CapUSD float64 `gorm:"column:cap_usd"`
 	// Parking is set while bdx stops the present attempt at a budget.

@@ -15,7 +15,7 @@ func (j *job) close(ctx context.Context) error {
 	if j.a.Landing == models.LandOnBranch {
 		reason = fmt.Sprintf("Landed on %s as %.12s", j.a.Base, j.Passed)
 	}
-	if err := j.ledger().Close(ctx, j.IssueID, j.m.LedgerActor(), reason); err != nil && models.CodeOf(err) != models.NotFound {
+	if err := j.ledger().CloseLanded(ctx, j.IssueID, j.m.LedgerActor(), reason); err != nil && models.CodeOf(err) != models.NotFound {
 		return err
 	}
 	j.Stage, j.Reason = models.StageDone, ""

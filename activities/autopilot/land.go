@@ -11,33 +11,13 @@ import (
 	"bdx/models/store"
 )
 
-// readyBase brings the autopilot's base up to date, and says which blocker's
-// work it lacks, if any.
-func (j *job) readyBase(ctx context.Context) (missing string, err error) {
+// readyBase brings the autopilot's base up to date.
+func (j *job) readyBase(ctx context.Context) error {
 	base, err := j.freshBase(ctx)
-	if err != nil {
-		return "", err
+	if err != nil || j.a.Base == base {
+		return err
 	}
-	if j.a.Base != base {
-		err := j.update(ctx, j.id, func(_ *store.Tx, a *models.Autopilot) error { a.Base, j.a = base, a; return nil })
-		if err != nil {
-			return "", err
-		}
-	}
-	// A blocker may have been closed by an agent whose work nobody has merged.
-	for _, id := range j.Blockers {
-		last, err := j.store.Read(ctx).LastWork(j.a.ProjectID, id)
-		if err != nil {
-			return "", err
-		}
-		if last.Branch == "" || last.AutopilotID == j.id || last.PRState == models.PRMerged {
-			continue
-		}
-		if lacks, err := j.Workshop.Clones().Lacks(ctx, j.source(), base, last.Branch); lacks || err != nil {
-			return fmt.Sprintf("its blocker %s is closed, but the work on %s is not in %s; merge or delete that branch", id, last.Branch, base), err
-		}
-	}
-	return "", nil
+	return j.update(ctx, j.id, func(_ *store.Tx, a *models.Autopilot) error { a.Base, j.a = base, a; return nil })
 }
 
 func (j *job) freshBase(ctx context.Context) (string, error) {

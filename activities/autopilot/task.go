@@ -121,12 +121,15 @@ func (j *job) start(ctx context.Context) error {
 		return nil
 	}
 	if j.a.Local {
-		switch missing, err := j.readyBase(ctx); {
-		case err != nil:
+		if err := j.readyBase(ctx); err != nil {
 			return err
-		case missing != "":
-			return j.setAside(ctx, missing)
 		}
+	}
+	switch obstacle, err := j.obstacle(ctx); {
+	case err != nil:
+		return err
+	case obstacle != "":
+		return j.setAside(ctx, obstacle)
 	}
 	m, err := j.Commands.DispatchFor(ctx, j.a, j.IssueID, key, j.MissionID)
 	switch models.CodeOf(err) {
@@ -159,7 +162,7 @@ func (j *job) judge(ctx context.Context) error {
 	switch {
 	case j.m.Status == models.Cancelled:
 		return j.setAside(ctx, "its mission was cancelled")
-	case j.m.Status == models.Failed && j.Attempts < j.Config.Autopilot.MaxAttempts && j.pr == nil:
+	case j.m.Status == models.Failed && j.Attempts < j.Config.Autopilot.MaxAttempts && j.pr == nil && !j.m.Adrift:
 		j.Stage, j.Reason = models.StageStarting, j.m.ErrorMessage
 		return j.release(ctx)
 	case j.m.Status == models.Failed:

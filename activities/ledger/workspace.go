@@ -92,9 +92,16 @@ func (w *Workspace) Create(ctx context.Context, key, actor string, d Draft) (id 
 
 // Close closes an issue. One that is closed already keeps its reason and time.
 func (w *Workspace) Close(ctx context.Context, id, actor, reason string) error {
-	unclosed := func(i models.Issue) bool { return i.Status != models.IssueClosed }
 	return w.change(ctx, id, unclosed, "close", "--actor="+actor, "--reason="+reason)
 }
+
+// CloseLanded is Close for an issue whose work is merged, which cannot be taken
+// back. It holds even where bd would refuse, as for a blocker added meanwhile.
+func (w *Workspace) CloseLanded(ctx context.Context, id, actor, reason string) error {
+	return w.change(ctx, id, unclosed, "close", "--force", "--actor="+actor, "--reason="+reason)
+}
+
+func unclosed(i models.Issue) bool { return i.Status != models.IssueClosed }
 
 // Reopen reopens an issue if it is closed.
 func (w *Workspace) Reopen(ctx context.Context, id, actor, reason string) error {

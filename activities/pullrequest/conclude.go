@@ -45,7 +45,7 @@ func (a *PullRequests) updateIssue(ctx context.Context, p *models.PullRequest, m
 	case merged && !project.HasWorkspace():
 		return issue, "The pull request was merged, and bdx has no workspace to close the issue in. To close it: bd close " + m.IssueID, nil
 	case merged:
-		note, err = "The pull request was merged, so bdx closed the issue.", workspace.Close(ctx, m.IssueID, m.LedgerActor(), "Merged: "+p.URL)
+		note, err = "The pull request was merged, so bdx closed the issue.", workspace.CloseLanded(ctx, m.IssueID, m.LedgerActor(), "Merged: "+p.URL)
 	case !held || !m.Status.Final() || p.Unpushed():
 		return issue, "The pull request was closed without being merged.", nil
 	case !project.HasWorkspace():

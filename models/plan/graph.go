@@ -33,7 +33,8 @@ func newGraph(in Input) *graph {
 	for i := range in.Issues {
 		issue := &in.Issues[i]
 		n := &node{Entry: Entry{IssueID: issue.ID, Title: issue.Title, Priority: issue.Priority}, issue: issue, stage: in.Stages[issue.ID]}
-		n.finished = n.stage == models.StageDone || !n.stage.Active() && (issue.Status == models.IssueClosed || issue.Status == models.IssuePinned)
+		inHand := n.stage.Active() || in.Busy[issue.ID] // an agent closes its issue before its work is saved
+		n.finished = n.stage == models.StageDone || !inHand && (issue.Status == models.IssueClosed || issue.Status == models.IssuePinned)
 		g.nodes, g.byID[issue.ID] = append(g.nodes, n), n
 	}
 	slices.SortFunc(g.nodes, func(a, b *node) int { return strings.Compare(a.IssueID, b.IssueID) })

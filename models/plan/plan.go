@@ -14,13 +14,13 @@ import (
 
 // Input is all that a plan depends on.
 type Input struct {
-	// Issues may leave out closed ones that have no children.
+	// Issues may leave out closed ones that have no children and are not busy.
 	Issues    []models.Issue
 	Selection models.Selection
 	// Stages has the issues that the autopilot has taken. One that it has in
 	// hand is unfinished, whatever the ledger says.
 	Stages map[string]models.Stage
-	// Busy has the issues with a live mission.
+	// Busy has the issues with a live mission, which are unfinished too.
 	Busy map[string]bool
 	Now  time.Time
 }

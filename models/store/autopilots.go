@@ -1,7 +1,9 @@
 package store
 
 import (
+	"maps"
 	"reflect"
+	"slices"
 
 	"gorm.io/gorm/clause"
 
@@ -98,19 +100,22 @@ func (r Reader) Survey(a *models.Autopilot) (s plan.Survey, err error) {
 		return s, err
 	}
 	for _, m := range open {
-		in.Busy[m.IssueID] = in.Busy[m.IssueID] || !m.Status.Final()
+		if !m.Status.Final() {
+			in.Busy[m.IssueID] = true
+		}
 	}
 	in.Issues, err = find[models.Issue](r.db.
 		Select("id, title, status, priority, issue_type, assignee, labels, ready, blocked, defer_until, dependencies").
 		Where(`project_id = ? AND (status <> 'closed' OR dependents LIKE '%parent-child%'
-			OR id IN (SELECT issue_id FROM tasks WHERE autopilot_id = ?))`, a.ProjectID, a.ID))
+			OR id IN (SELECT issue_id FROM tasks WHERE autopilot_id = ?) OR id IN ?)`, a.ProjectID, a.ID, slices.Collect(maps.Keys(in.Busy))))
 	s.Plan = plan.Make(in)
 	return s, err
 }
 
-// LastWork returns an issue's latest mission that left work on a branch, or the zero record.
+// LastWork returns an issue's latest mission that left work on a branch or in a
+// pull request, or the zero record.
 func (r Reader) LastWork(projectID, issueID string) (last models.Record, err error) {
-	err = r.db.Model(&models.Mission{}).Where("issue_id = ? AND project_id = ? AND branch <> ''", issueID, projectID).
+	err = r.db.Model(&models.Mission{}).Where("issue_id = ? AND project_id = ? AND (branch <> '' OR pr_state <> '')", issueID, projectID).
 		Order("created_at DESC").Limit(1).Find(&last).Error
 	return last, err
 }

@@ -87,23 +87,32 @@ func budgetOf(b config.Budget) models.Budget {
 	return models.Budget{USD: b.USD, Tokens: int64(b.Tokens), Minutes: b.Time.Minutes()}
 }
 
-// spent adds up an allowance's runs, live ones included. A run that crosses
-// midnight counts in full on both days.
+// spent adds up an allowance's runs, live ones included. A run that works
+// through midnight counts in full on both days; one that was parked over it
+// brings nothing into the new day.
 func (r Reader) spent(a models.Allowance) (s models.Spend, err error) {
 	const atWork = "runs.number = missions.run_number AND missions.status IN ('launching', 'launched', 'running')"
 	runs := r.db.Table("missions").Joins("JOIN runs ON runs.mission_id = missions.id").Where("runs.claimed_at IS NOT NULL")
 	switch {
 	case a.Day != "":
-		midnight, _ := time.ParseInLocation(time.DateOnly, a.Day, time.Local) // dayOf wrote it
-		runs = runs.Where("missions.project_id = ? AND (runs.claimed_at >= ? OR runs.ended_at >= ? OR "+atWork+")", a.Holder, midnight.UTC(), midnight.UTC())
+		midnight := models.Midnight(0).UTC()
+		runs = runs.Where("missions.project_id = ? AND (runs.claimed_at >= ? OR runs.stopped_at >= ? OR "+atWork+")", a.Holder, midnight, midnight)
 	case a.Shared():
 		runs = runs.Where("missions.autopilot_id = ? AND missions.autopilot_id <> ''", a.Holder)
 	default:
 		runs = runs.Where("missions.id = ?", a.Holder)
 	}
 	runs = runs.Session(&gorm.Session{})
-	err = runs.Select(`SUM(runs.cost_usd) AS usd, SUM(COALESCE(runs.input_tokens + runs.output_tokens, runs.input_tokens, runs.output_tokens)) AS tokens,
-		COALESCE(SUM(runs.worked_ms), 0) / 60000.0 AS minutes, COUNT(*) - COUNT(runs.cost_usd) AS unpriced`).Scan(&s).Error
+	sum := func(figure, earlier string) string {
+		if a.Day != "" {
+			figure += " - runs.earlier_" + earlier
+		}
+		return "SUM(" + figure + ")"
+	}
+	err = runs.Select(sum("runs.cost_usd", "usd") + " AS usd, " +
+		sum("COALESCE(runs.input_tokens + runs.output_tokens, runs.input_tokens, runs.output_tokens)", "tokens") + " AS tokens, " +
+		"COALESCE(" + sum("runs.worked_ms / 60000.0", "minutes") + ", 0) AS minutes, " +
+		"COUNT(CASE WHEN runs.cost_usd IS NULL OR runs.unpriced THEN 1 END) AS unpriced").Scan(&s).Error
 	if err != nil {
 		return s, err
 	}
