@@ -161,9 +161,12 @@ func watchMissions(t *testing.T, s harness.Site) (changed func()) {
 	require.NoError(t, err)
 	lines := bufio.NewScanner(res.Body)
 	next := func() {
-		for lines.Scan() && !strings.HasSuffix(lines.Text(), "change") {
+		for lines.Scan() {
+			if strings.HasSuffix(lines.Text(), "change") {
+				return
+			}
 		}
-		require.True(t, strings.HasSuffix(lines.Text(), "change"), "the stream ended: %v", lines.Err())
+		require.Failf(t, "the stream ended", "%v", lines.Err())
 	}
 	next() // it opens with one
 	return func() {
