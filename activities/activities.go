@@ -5,7 +5,9 @@ package activities
 import (
 	"context"
 	"log/slog"
+	"slices"
 	"sync"
+	"time"
 
 	"bdx/activities/providers"
 	"bdx/config"
@@ -54,6 +56,15 @@ type Missions struct {
 func (a *Missions) Drain() {
 	close(a.drivers.draining())
 	a.drivers.all.Wait()
+}
+
+// Unfollowed returns the started missions that no activity in this process is
+// following, and that have not changed for the given time.
+func (a *Missions) Unfollowed(ctx context.Context, quiet time.Duration) ([]models.Record, error) {
+	unfinished, err := a.Store.Read(ctx).UnfinishedMissions()
+	return slices.DeleteFunc(unfinished, func(m models.Record) bool {
+		return !m.Status.Started() || a.drivers.has(m.ID) || time.Since(m.UpdatedAt) < quiet
+	}), err
 }
 
 // Status answers the workflow's status query from the record.

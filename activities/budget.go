@@ -84,9 +84,11 @@ func (f *follower) meter(ctx context.Context, report *providers.Report) error {
 		if err := f.write(ctx, count); err != nil {
 			return err
 		}
+	} else if !f.budgeted && time.Since(f.meteredAt) < time.Minute {
+		return nil // most runs have no budget, and their polls stay off the database
 	}
 	allowances, err := f.allowances(f.Store.Read(ctx), f.m)
-	f.budgeted = len(allowances) > 0
+	f.budgeted, f.meteredAt = len(allowances) > 0, time.Now()
 	for _, allowance := range allowances {
 		if reason := allowance.Exhausted(); reason != "" && err == nil {
 			return f.stopFor(ctx, reason, report)

@@ -34,6 +34,7 @@ type follower struct {
 	selfTimed bool // as the last report said
 	budgeted  bool // some budget limits the run
 
+	meteredAt   time.Time // when its budgets were last looked up
 	quietSince  time.Time // the launch or the last cancel; polls slow down from there
 	silentSince time.Time // the first of an unbroken series of failed polls
 	deniedSince time.Time // likewise, of polls that did not know the run

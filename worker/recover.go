@@ -22,7 +22,8 @@ const (
 	closedQuery  = "WorkflowType = '" + models.MissionWorkflow + "' AND ExecutionStatus IN ('Terminated', 'Failed', 'TimedOut') AND CloseTime > '%s'"
 )
 
-// resume takes up the missions that were live when the last process ended.
+// resume takes up missions that nothing in this process is following, such as
+// those that were live when the last one ended.
 // Failing their orphaned activities makes Temporal retry them now and not at
 // their timeouts, which is safe because an embedded Temporal has no other worker.
 // Where there is nothing to fail, the workflow is woken or started afresh.

@@ -19,9 +19,11 @@ import (
 )
 
 const (
-	// heartbeat can be long, which makes followers cheap, because an embedded
-	// Temporal's restarted worker does not wait for it: see reconciler.resume.
-	heartbeat = 2 * time.Minute
+	// heartbeat can be long, which makes followers cheap, because with an
+	// embedded Temporal nothing waits for it: see reconciler.resume.
+	heartbeat = 20 * time.Minute
+	// pollers is how many tasks of each kind a queue fetches at a time.
+	pollers = 6
 	// maxActivities must exceed the missions in flight, as each holds one.
 	maxActivities = 200_000
 )
@@ -44,6 +46,8 @@ func New(waker *Waker, external *External, missions *activities.Missions, log *s
 	mission := workflows.Mission{Activities: missions, Heartbeat: heartbeat}
 	options := sdk.Options{
 		MaxConcurrentActivityExecutionSize: maxActivities,
+		MaxConcurrentWorkflowTaskPollers:   pollers,
+		MaxConcurrentActivityTaskPollers:   pollers,
 		// Otherwise any method named Run or Cancel would, once registered, take the calls meant for a mission's.
 		DisableRegistrationAliasing: true,
 		Interceptors:                []interceptor.WorkerInterceptor{&placeGuard{reconciler: w.reconciler}},
