@@ -12,7 +12,10 @@ import (
 	"bdx/models/store/backup"
 )
 
-const afterRestore = "Dispatch is disarmed. Start bdx, run `bdx arm`, and review what `bdx approvals` lists."
+const (
+	afterRestore = "Dispatch is disarmed. Start bdx, run `bdx arm`, and review what `bdx approvals` lists."
+	moveBack     = "set BDX_DATABASE_URL to a new, empty database and run `bdx move`"
+)
 
 func backupCommand() *cobra.Command {
 	return &cobra.Command{
@@ -25,13 +28,13 @@ func backupCommand() *cobra.Command {
 				return err
 			}
 			in := (&app{cfg: cfg}).installation()
+			if in.PostgresURL, err = cfg.DatabaseURL.Value(); err != nil {
+				return err
+			}
 			if err := in.Write(cmd.Context(), args[0]); err != nil {
 				return err
 			}
 			fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s. It holds secrets, so keep it private.\n", args[0])
-			if in.Database == "" {
-				fmt.Fprintln(cmd.OutOrStdout(), "It does not hold the database: back that up with pg_dump, and run `bdx restore` after pg_restore.")
-			}
 			return nil
 		},
 	}
@@ -43,8 +46,9 @@ func restoreCommand() *cobra.Command {
 		Short: "Put a backup back, disarmed and with its unfinished missions held for review",
 		Long: `Put a backup back, disarmed and with its unfinished missions held for review.
 
-Stop bdx first. Without FILE, it does the same to a database that was put back
-by other means, such as pg_restore.`,
+Stop bdx first. On PostgreSQL, follow it with bdx move into an empty database.
+Without FILE, it does the same to a database that was put back by other means,
+such as pg_restore.`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			cfg, err := config.Load(cmd.Flags())
@@ -54,8 +58,7 @@ by other means, such as pg_restore.`,
 			a := &app{cfg: cfg, log: newLog(cfg), out: cmd.OutOrStdout()}
 			if len(args) > 0 {
 				err = a.restoreFiles(cmd.Context(), args[0])
-			}
-			if err == nil && (len(args) == 0 || a.installation().Database == "") {
+			} else {
 				err = a.markRestored(cmd.Context())
 			}
 			if err == nil {
@@ -67,11 +70,7 @@ by other means, such as pg_restore.`,
 }
 
 func (a *app) installation() backup.Installation {
-	in := backup.Installation{DataDir: a.cfg.DataDir, SecretsDir: a.cfg.SecretsFolder()}
-	if !a.cfg.DatabaseURL.Configured() {
-		in.Database = a.path("bdx.db")
-	}
-	return in
+	return backup.Installation{DataDir: a.cfg.DataDir, SecretsDir: a.cfg.SecretsFolder(), Database: a.path("bdx.db")}
 }
 
 func (a *app) restoreFiles(ctx context.Context, file string) error {
@@ -83,11 +82,14 @@ func (a *app) restoreFiles(ctx context.Context, file string) error {
 	if setAside != "" {
 		fmt.Fprintf(a.out, "The database that was in use is now in %s.\n", setAside)
 	}
+	if err == nil && a.cfg.DatabaseURL.Configured() {
+		fmt.Fprintf(a.out, "PostgreSQL is unchanged. Before you start bdx, %s.\n", moveBack)
+	}
 	return errors.Join(err, unlock())
 }
 
 func (a *app) markRestored(ctx context.Context) error {
-	if file := a.installation().Database; file != "" && !exists(file) {
+	if file := a.installation().Database; !a.cfg.DatabaseURL.Configured() && !exists(file) {
 		return fmt.Errorf("there is no %s; name a backup, or set BDX_DATABASE_URL to the database that was put back", file)
 	}
 	defer a.shutDown()

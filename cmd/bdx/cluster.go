@@ -62,7 +62,14 @@ func (a *app) openDatabase(ctx context.Context) (*store.Store, error) {
 		if exists(a.path(config.MachineFile)) && !exists(file) {
 			return nil, fmt.Errorf("the data folder %s belongs to a cluster; set BDX_DATABASE_URL, or use another BDX_DATA_DIR", a.cfg.DataDir)
 		}
-		return store.Open(file)
+		s, err := store.Open(file)
+		if err != nil {
+			return nil, err
+		}
+		if machines, err := s.Read(ctx).Machines(); err != nil || len(machines) > 0 {
+			return nil, errors.Join(cmp.Or(err, fmt.Errorf("%s was restored from PostgreSQL; %s", file, moveBack)), s.Close())
+		}
+		return s, nil
 	}
 	s, err := a.openPostgres()
 	if err != nil || !exists(file) {
@@ -87,7 +94,7 @@ func (a *app) openPostgres() (*store.Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	s, err := store.OpenPostgres(url, machine)
+	s, err := store.OpenPostgres(url, machine, a.path("bdx.db"+store.BeforeUpgrade))
 	if err != nil {
 		return nil, fmt.Errorf("BDX_DATABASE_URL: %s", a.cfg.Scrubber.Redact(err.Error()))
 	}

@@ -34,7 +34,7 @@ func TestProcessesStartTogetherAndWriteInTurn(t *testing.T) {
 	var wg sync.WaitGroup
 	for range 4 {
 		wg.Go(func() {
-			s, err := OpenPostgres(database, "")
+			s, err := OpenPostgres(database, "", filepath.Join(t.TempDir(), BeforeUpgrade))
 			if !assert.NoError(t, err) {
 				return
 			}

@@ -20,6 +20,10 @@ var migrations embed.FS
 // migrate applies the missing migrations in one transaction, and refuses a
 // database that has met migrations which this binary lacks.
 func migrate(db *gorm.DB) error {
+	return migrateOnly(db, func(string) bool { return true })
+}
+
+func migrateOnly(db *gorm.DB, wanted func(name string) bool) error {
 	files, err := fs.ReadDir(migrations, "migrations")
 	if err != nil {
 		return err
@@ -33,7 +37,7 @@ func migrate(db *gorm.DB) error {
 			return err
 		}
 		for _, f := range files {
-			if slices.Contains(applied, f.Name()) {
+			if slices.Contains(applied, f.Name()) || !wanted(f.Name()) {
 				continue
 			}
 			if err := applyMigration(tx, f.Name()); err != nil {

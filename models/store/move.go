@@ -27,8 +27,9 @@ type Moved map[string]int
 // MoveIn copies every table of the SQLite file at path into this unused
 // PostgreSQL store, reads the copy back to compare it, and marks the file as
 // moved. Its linked folders, terminals and calls, and the missions of the local
-// providers, become this machine's. If it fails, nothing is kept here. A file
-// that was moved before may have been served since, so it counts as a restore.
+// providers, become this machine's, unless the file is a cluster's snapshot. If
+// it fails, nothing is kept here. A file that was moved before may have been
+// served since, so it counts as a restore.
 func (s *Store) MoveIn(ctx context.Context, path string, local []string) (moved Moved, err error) {
 	from, err := connect(path, "_synchronous=FULL&_txlock=immediate&_foreign_keys=on", 1)
 	if err != nil {
@@ -44,7 +45,7 @@ func (s *Store) MoveIn(ctx context.Context, path string, local []string) (moved 
 	}
 	moved = Moved{}
 	return moved, s.writer.WithContext(ctx).Transaction(func(to *gorm.DB) error {
-		if err := errors.Join(lockWrites(to), to.Exec("SET LOCAL idle_in_transaction_session_timeout = 0").Error); err != nil {
+		if err := errors.Join(lockWrites(to), allowIdling(to)); err != nil {
 			return err
 		}
 		if machines, err := (Reader{to}).Machines(); err != nil || len(machines) > 0 {
@@ -59,6 +60,11 @@ func (s *Store) MoveIn(ctx context.Context, path string, local []string) (moved 
 			if err := (&Tx{Reader: Reader{to}, machine: s.machine}).MarkRestored(); err != nil {
 				return err
 			}
+		}
+		if machines, err := (Reader{to}).Machines(); err != nil {
+			return err
+		} else if len(machines) > 0 { // a cluster's rows name their machines already
+			return markMoved(to, from)
 		}
 		now := models.Now()
 		return errors.Join(
@@ -128,10 +134,16 @@ func tablesOf(db *gorm.DB) (ordered []string, err error) {
 	return ordered, err
 }
 
-// copyTable replaces a table's rows, and checks that they read back the same.
+// copyTable replaces a table's rows, from SQLite to PostgreSQL or the other
+// way, and checks that they read back the same.
 func copyTable(from, to *gorm.DB, table string) (int, error) {
+	// In the order of writing, a row comes after any of its own table that it refers to.
+	file, order := from, " ORDER BY rowid"
+	if isPostgres(from) {
+		file, order = to, ""
+	}
 	var names []string
-	if err := from.Raw("SELECT name FROM pragma_table_info(?)", table).Scan(&names).Error; err != nil {
+	if err := file.Raw("SELECT name FROM pragma_table_info(?)", table).Scan(&names).Error; err != nil {
 		return 0, err
 	}
 	table, columns := `"`+table+`"`, `"`+strings.Join(names, `", "`)+`"`
@@ -147,8 +159,7 @@ func copyTable(from, to *gorm.DB, table string) (int, error) {
 		batch, size = nil, 0
 		return err
 	}
-	// In the order of writing, a row comes after any of its own table that it refers to.
-	sent, err := tally(from, "SELECT "+columns+" FROM "+table+" ORDER BY rowid", func(row []any, bytes int) error {
+	sent, err := tally(from, "SELECT "+columns+" FROM "+table+order, func(row []any, bytes int) error {
 		batch, size = append(batch, row...), size+bytes
 		if len(batch) >= maxParameters || size >= 8<<20 {
 			return flush()

@@ -24,8 +24,9 @@ import (
 const postgresReaders = 8
 
 // OpenPostgres opens and migrates the PostgreSQL database at url, which any
-// number of processes may share. machine names the one that this runs on.
-func OpenPostgres(url, machine string) (*Store, error) {
+// number of processes may share. machine names the one that this runs on, and
+// backup the file in which an older database is kept before it is migrated.
+func OpenPostgres(url, machine, backup string) (*Store, error) {
 	settings, err := parseURL(url)
 	if err != nil {
 		return nil, err
@@ -34,7 +35,7 @@ func OpenPostgres(url, machine string) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := preparePostgres(writer); err != nil {
+	if err := preparePostgres(writer, backup); err != nil {
 		return nil, errors.Join(fmt.Errorf("database %s: %w", settings.Database, err), disconnect(writer))
 	}
 	readers, err := connectPostgres(settings, postgresReaders)
@@ -114,7 +115,7 @@ func connectPostgres(settings *pgx.ConnConfig, conns int) (*gorm.DB, error) {
 }
 
 // preparePostgres migrates under the write lock, so that processes may start together.
-func preparePostgres(db *gorm.DB) error {
+func preparePostgres(db *gorm.DB, backup string) error {
 	return db.Transaction(func(tx *gorm.DB) error {
 		var encoding string
 		if err := tx.Raw("SHOW server_encoding").Scan(&encoding).Error; err != nil {
@@ -124,6 +125,9 @@ func preparePostgres(db *gorm.DB) error {
 			return fmt.Errorf("its encoding is %s; create it with ENCODING 'UTF8'", encoding)
 		}
 		if err := lockWrites(tx); err != nil {
+			return err
+		}
+		if err := backUpBeforeMigrating(tx, backup); err != nil {
 			return err
 		}
 		if err := migrate(tx); err != nil {
@@ -164,9 +168,14 @@ var (
 	postgresTypes = map[string]string{"TEXT": `TEXT COLLATE "C"`, "INTEGER": "BIGINT", "BLOB": "BYTEA"}
 )
 
+func isPostgres(db *gorm.DB) bool {
+	_, ok := db.Dialector.(dialect)
+	return ok
+}
+
 // inDialect returns a migration's SQL as db needs it.
 func inDialect(db *gorm.DB, sql string) string {
-	if _, ok := db.Dialector.(dialect); !ok {
+	if !isPostgres(db) {
 		return sql
 	}
 	return columnType.ReplaceAllStringFunc(sql, func(name string) string { return postgresTypes[name] })

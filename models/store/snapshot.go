@@ -34,28 +34,33 @@ func snapshot(db *gorm.DB, to string) error {
 		return err
 	}
 	defer os.Remove(draft.Name())
-	if err := errors.Join(db.Exec("VACUUM INTO ?", draft.Name()).Error, draft.Sync(), draft.Close()); err != nil {
+	if isPostgres(db) {
+		err = moveOut(db, draft.Name())
+	} else {
+		err = db.Exec("VACUUM INTO ?", draft.Name()).Error
+	}
+	if err := errors.Join(err, draft.Sync(), draft.Close()); err != nil {
 		return err
 	}
 	return os.Rename(draft.Name(), to)
 }
 
-// backUpBeforeMigrating keeps a copy of an older SQLite database beside it, in
-// place of the last such copy.
-func backUpBeforeMigrating(db *gorm.DB, path string) error {
+// backUpBeforeMigrating keeps a copy of an older database in the file named
+// to, in place of the last such copy.
+func backUpBeforeMigrating(db *gorm.DB, to string) error {
 	if !db.Migrator().HasTable("migrations") {
 		return nil
 	}
 	applied, err := appliedMigrations(db)
 	if err != nil {
-		return fmt.Errorf("database %s: %w", path, err)
+		return err
 	}
 	files, err := fs.ReadDir(migrations, "migrations")
 	if !slices.ContainsFunc(files, func(f fs.DirEntry) bool { return !slices.Contains(applied, f.Name()) }) {
 		return err
 	}
-	if err := snapshot(db, path+BeforeUpgrade); err != nil {
-		return fmt.Errorf("database %s was not upgraded, as it could not be backed up first: %w", path, err)
+	if err := snapshot(db, to); err != nil {
+		return fmt.Errorf("it was not upgraded, as it could not be backed up first: %w", err)
 	}
 	return nil
 }

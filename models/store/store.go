@@ -53,8 +53,8 @@ func Open(path string) (*Store, error) {
 	if isMoved(writer) {
 		return nil, errors.Join(fmt.Errorf("database %s: %w", path, ErrMoved), disconnect(writer))
 	}
-	if err := backUpBeforeMigrating(writer, path); err != nil {
-		return nil, errors.Join(err, disconnect(writer))
+	if err := backUpBeforeMigrating(writer, path+BeforeUpgrade); err != nil {
+		return nil, errors.Join(fmt.Errorf("database %s: %w", path, err), disconnect(writer))
 	}
 	if err := migrate(writer); err != nil {
 		return nil, errors.Join(fmt.Errorf("database %s: %w", path, err), disconnect(writer))

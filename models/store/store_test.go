@@ -25,7 +25,7 @@ func openAt(t *testing.T, path string) *Store {
 
 func openShared(t *testing.T, url, machine string) *Store {
 	t.Helper()
-	s, err := OpenPostgres(url, machine)
+	s, err := OpenPostgres(url, machine, filepath.Join(t.TempDir(), BeforeUpgrade))
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, s.Close()) })
 	return s

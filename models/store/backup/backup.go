@@ -26,8 +26,10 @@ const databaseEntry = "database"
 // Installation says where an installation's state is.
 type Installation struct {
 	DataDir, SecretsDir string
-	// Database is the SQLite file, or "" if the database is PostgreSQL.
+	// Database is the SQLite file, which is where Restore puts any database.
 	Database string
+	// PostgresURL, if set, is the database that Write copies instead.
+	PostgresURL string
 }
 
 // part is a folder of the archive. Each match of its patterns is kept whole.
@@ -68,14 +70,16 @@ func (in Installation) Write(ctx context.Context, file string) error {
 
 // fill takes the database first, as a file is written before the row that names it.
 func (in Installation) fill(ctx context.Context, archive *tar.Writer, scratch string) error {
-	if in.Database != "" {
-		defer os.Remove(scratch)
-		if err := store.Snapshot(ctx, in.Database, scratch); err != nil {
-			return err
-		}
-		if err := add(archive, scratch, databaseEntry); err != nil {
-			return err
-		}
+	snapshot, database := store.Snapshot, in.Database
+	if in.PostgresURL != "" {
+		snapshot, database = store.SnapshotPostgres, in.PostgresURL
+	}
+	defer os.Remove(scratch)
+	if err := snapshot(ctx, database, scratch); err != nil {
+		return err
+	}
+	if err := add(archive, scratch, databaseEntry); err != nil {
+		return err
 	}
 	for _, p := range in.parts() {
 		for _, item := range p.items(p.dir) {

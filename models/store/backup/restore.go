@@ -33,23 +33,16 @@ func (in Installation) Restore(ctx context.Context, file string) (setAside strin
 		return "", fmt.Errorf("%s is not a whole bdx backup: %w", file, err)
 	}
 	database := filepath.Join(staged, databaseEntry)
-	switch has := exists(database); {
-	case has && in.Database == "":
-		return "", errors.New("the backup is of a SQLite installation; restore it with BDX_DATABASE_URL unset")
-	case !has && in.Database != "":
-		return "", errors.New("the backup holds no database; if it is of a PostgreSQL installation, set BDX_DATABASE_URL")
-	case has:
-		if err := markRestored(ctx, database); err != nil {
-			return "", err
-		}
+	if !exists(database) {
+		return "", fmt.Errorf("%s is not a whole bdx backup: it holds no database", file)
+	}
+	if err := markRestored(ctx, database); err != nil {
+		return "", err
 	}
 	for _, p := range in.parts() {
 		if err := p.putBack(filepath.Join(staged, p.name)); err != nil {
 			return "", err
 		}
-	}
-	if in.Database == "" {
-		return "", nil
 	}
 	if setAside, err = in.setDatabaseAside(); err != nil {
 		return setAside, err

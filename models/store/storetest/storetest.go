@@ -25,7 +25,7 @@ func Open(t testing.TB) *store.Store {
 // Join opens the PostgreSQL database at url as one of a cluster's machines.
 func Join(t testing.TB, url, machine string) *store.Store {
 	t.Helper()
-	s, err := store.OpenPostgres(url, machine)
+	s, err := store.OpenPostgres(url, machine, filepath.Join(t.TempDir(), store.BeforeUpgrade))
 	return closeLater(t, s, err)
 }
 
