@@ -70,7 +70,9 @@ func (a *Alerts) ended(tx *store.Tx, m *models.Mission) error {
 		return tx.RaiseAlert(alert)
 	case m.Status == models.Failed:
 		alert.Kind, alert.Text = models.TaskFailed, m.ErrorMessage
-		alert.Buttons = []models.Button{{Label: "Retry", Command: "retry " + m.ID}}
+		if m.Operation != models.OpTask { // which only a new call can repeat
+			alert.Buttons = []models.Button{{Label: "Retry", Command: "retry " + m.ID}}
+		}
 	}
 	if a.Quiet != nil {
 		if quiet, err := a.Quiet(tx.Reader, m); quiet || err != nil {

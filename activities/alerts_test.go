@@ -194,3 +194,12 @@ func TestADirectMessageGoesOnlyToWhoeverAsked(t *testing.T) {
 	require.Len(t, skipped, 1)
 	assert.Equal(t, "unlinked", skipped[0].Alert.Title)
 }
+
+func TestAFailedTaskOffersNoRetry(t *testing.T) {
+	b, a := newAlerts(t)
+	m := b.tackle(admin, "app-1")
+	m.Operation, m.Status = models.OpTask, models.Failed
+	b.write(func(tx *store.Tx) error { return a.ended(tx, m) })
+	require.Equal(t, []string{"Failed"}, b.headings())
+	assert.Empty(t, b.alerts()[0].Buttons)
+}

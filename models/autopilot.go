@@ -98,10 +98,13 @@ func (a *Autopilot) Stop(by string) {
 	}
 }
 
+// Path is the address of its page on the web.
+func (a *Autopilot) Path() string { return "/autopilots/" + a.ID }
+
 // Alert returns an alert about the autopilot.
 func (a *Autopilot) Alert(key string, kind AlertKind, text string, buttons ...Button) Alert {
 	return Alert{
-		Key: key, Kind: kind, ProjectID: a.ProjectID, Actor: a.Actor, Path: "/autopilots/" + a.ID,
+		Key: key, Kind: kind, ProjectID: a.ProjectID, Actor: a.Actor, Path: a.Path(),
 		Title: "Autopilot on " + a.Selection.String(), Text: text, Buttons: buttons,
 	}
 }

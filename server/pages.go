@@ -60,6 +60,10 @@ func (s *Server) needRoutes(r *gin.RouterGroup) {
 	routeWith(s, r, "GET /needs", "List what needs a person", func(c *gin.Context, page api.Page) (api.Needs, error) {
 		return s.Commands.Needs(c.Request.Context(), caller(c), page)
 	})
+	route(s, r, "POST /notices/:noticeId/dismiss", "Dismiss a need of a tool call or an autopilot", func(c *gin.Context) (api.NoticeEnvelope, error) {
+		n, err := s.Commands.DismissNotice(c.Request.Context(), caller(c), c.Param("noticeId"))
+		return api.NoticeEnvelope{Notice: n}, err
+	})
 	one := r.Group("/projects/:id/dispatch/:requestId", s.findMission)
 	route(s, one, "POST /dismiss", "Dismiss a question, failure or stall", func(c *gin.Context) (api.RequestEnvelope, error) {
 		m, err := s.Commands.Dismiss(c.Request.Context(), caller(c), c.Param("requestId"))

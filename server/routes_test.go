@@ -109,8 +109,9 @@ var routes = map[string]row{
 	"GET /api/locate":                       {admits: readers, query: "?id=app-1"},
 	"GET /api/ready":                        {admits: readers},
 
-	"GET /api/needs": {admits: readers},
-	"POST /api/projects/:id/dispatch/:requestId/dismiss": {admits: members},
+	"GET /api/needs":                                       {admits: readers},
+	"POST /api/notices/:noticeId/dismiss":                  {admits: admins},
+	"POST /api/projects/:id/dispatch/:requestId/dismiss":   {admits: members},
 	"GET /api/missions":                                    {admits: readers},
 	"GET /api/missions/:requestId":                         {admits: readers},
 	"POST /api/projects/:id/dispatch":                      {admits: members, body: `{"operation":"file","notes":"n","idempotency_key":"key-00002"}`},

@@ -116,7 +116,7 @@ func landTerminal(tx *store.Tx, c *models.Call) error {
 		return nil
 	case t.Succeeded():
 		c.End(models.Succeeded, "")
-		err = tx.RaiseAlert(c.Alert(models.RunComplete, t.Tail))
+		err = tx.RaiseAlert(c.Alert(models.RunComplete, cardHeading(c)+".\n\n"+t.Tail))
 	default:
 		err = failCall(tx, c, ending)
 	}
@@ -145,13 +145,22 @@ var cardHeadings = map[models.Status]string{
 	models.Succeeded: "Coding run finished", models.Failed: "Coding run FAILED", models.Cancelled: "Coding run cancelled",
 }
 
+// cardHeading says how a run ended. A prefill's exit status is the shell's, and
+// does not even tell whether the agent was started.
+func cardHeading(c *models.Call) string {
+	if c.Tool == models.ToolClaudePrefill && c.Status != models.Cancelled {
+		return "Shell closed, agent's outcome unknown"
+	}
+	return cardHeadings[c.Status]
+}
+
 func landCard(tx *store.Tx, c *models.Call) error {
 	detail := c.Result.Text
 	if c.Error != "" {
 		detail = c.Error + "\n\n" + detail
 	}
 	return fileOnPage(tx, c, models.Bullet{
-		Kind: models.CardBullet, Text: cardHeadings[c.Status] + ": " + c.Topic(),
+		Kind: models.CardBullet, Text: cardHeading(c) + ": " + c.Topic(),
 		Props: models.Props{URL: c.Result.URL, MissionID: c.Result.MissionID, Detail: detail, Failed: c.Status != models.Succeeded},
 	})
 }

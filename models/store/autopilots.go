@@ -60,11 +60,19 @@ func (tx *Tx) UpdateAutopilot(id string, change func(*models.Autopilot) error) (
 		return a, err
 	}
 	tx.Notify(TopicAutopilots)
+	if before.State == models.AutopilotPaused && a.State != before.State {
+		if err := tx.clearNotice(a.ID); err != nil {
+			return a, err
+		}
+	}
 	return a, tx.db.Save(a).Error
 }
 
 // SaveTask adds or replaces a task.
 func (tx *Tx) SaveTask(t models.Task) error {
+	if err := tx.noticeTask(t); err != nil {
+		return err
+	}
 	tx.Notify(TopicAutopilots)
 	return tx.db.Clauses(clause.OnConflict{UpdateAll: true}).Create(&t).Error
 }

@@ -98,6 +98,9 @@ func (tx *Tx) UpdateCall(id string, change func(*models.Call) error) (*models.Ca
 		return c, err
 	}
 	tx.Notify(TopicCalls)
+	if err := tx.noticeCall(c); err != nil {
+		return c, err
+	}
 	return c, tx.db.Save(c).Error
 }
 

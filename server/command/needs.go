@@ -19,6 +19,9 @@ func (s *Service) Needs(ctx context.Context, by models.Caller, page api.Page) (a
 	if err == nil && by.Role >= models.RoleAdmin {
 		needs.Undelivered, err = s.Store.Read(ctx).CountFailedDeliveries()
 	}
+	if err == nil && by.Role >= models.RoleAdmin {
+		needs.Notices, needs.Total, err = s.Store.Read(ctx).Notices(w.Limit)
+	}
 	if err != nil {
 		return api.Needs{}, err
 	}
@@ -26,7 +29,8 @@ func (s *Service) Needs(ctx context.Context, by models.Caller, page api.Page) (a
 	if err != nil {
 		return api.Needs{}, err
 	}
-	needs.Total = len(needs.Approvals) + total
+	needs.MissionTotal = total
+	needs.Total += len(needs.Approvals) + total
 	needs.Missions, err = s.missionRows(ctx, missions...)
 	return needs, err
 }
@@ -48,4 +52,18 @@ func (s *Service) Dismiss(ctx context.Context, by models.Caller, missionID strin
 		return models.Record{}, err
 	}
 	return m.Record, nil
+}
+
+// DismissNotice takes a notice off the list of needs.
+func (s *Service) DismissNotice(ctx context.Context, by models.Caller, id string) (n models.Notice, err error) {
+	if err := by.Require(models.RoleAdmin); err != nil {
+		return n, err
+	}
+	err = s.Store.Write(ctx, func(tx *store.Tx) (err error) {
+		if n, err = tx.DismissNotice(id); err != nil {
+			return err
+		}
+		return s.audit(tx, by, "notice.dismiss", n.Subject, "")
+	})
+	return n, err
 }

@@ -26,6 +26,7 @@ func (s *Site) homeRoutes(r gin.IRouter) {
 type homeView struct {
 	Approvals   []approvalView
 	Needs       []needView
+	Notices     []models.Notice
 	NeedsTotal  int
 	Undelivered int
 	Pager       pager
@@ -60,7 +61,7 @@ func (s *Site) home(c *gin.Context, f *frame) (v homeView, err error) {
 	ready, readyErr := s.readyIssues(c, api.Page{Limit: glance})
 
 	v = homeView{
-		NeedsTotal: needs.Total, Pager: newPager(c, at.Offset, listPage, needs.Total-len(needs.Approvals)),
+		NeedsTotal: needs.Total, Pager: newPager(c, at.Offset, listPage, needs.MissionTotal), Notices: needs.Notices,
 		Live: live, Ready: ready, Projects: projects.Projects, Undelivered: needs.Undelivered,
 	}
 	for _, a := range needs.Approvals {

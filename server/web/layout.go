@@ -23,7 +23,7 @@ type frame struct {
 }
 
 // frameTopics are what the navigation shows, so every page follows them.
-var frameTopics = []store.Topic{store.TopicMissions, store.TopicApprovals, store.TopicPolicy, store.TopicProjects}
+var frameTopics = []store.Topic{store.TopicMissions, store.TopicApprovals, store.TopicNotices, store.TopicPolicy, store.TopicProjects}
 
 type link struct{ Label, Path string }
 
@@ -67,6 +67,11 @@ type need struct {
 func (l layoutView) LatestNeed() (latest need) {
 	for _, m := range l.Needs.Missions {
 		latest = need{missionMark(m.Record).Label + ": " + m.Title, "/missions/" + m.ID, m.UpdatedAt}
+	}
+	for _, n := range l.Needs.Notices {
+		if n.CreatedAt.After(latest.At) {
+			latest = need{n.Title, n.Path, n.CreatedAt}
+		}
 	}
 	for _, a := range l.Needs.Approvals {
 		if a.CreatedAt.After(latest.At) {
