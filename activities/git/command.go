@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	// commandLimit bounds every command, the setup command included.
-	commandLimit = 30 * time.Minute
+	// CommandLimit bounds every command, the setup command included.
+	CommandLimit = 30 * time.Minute
 	maxOutput    = 64 << 20
 	maxComplaint = 2000
 )
@@ -59,11 +59,11 @@ func (c command) run() error {
 	if err := c.start(c.Cmd); err != nil {
 		return fmt.Errorf("%s: %w", c.name, err)
 	}
-	limit := time.AfterFunc(commandLimit, func() { _ = c.signal(syscall.SIGKILL) })
+	limit := time.AfterFunc(CommandLimit, func() { _ = c.signal(syscall.SIGKILL) })
 	err := c.Wait()
 	switch {
 	case !limit.Stop():
-		return fmt.Errorf("%s took more than %v", c.name, commandLimit)
+		return fmt.Errorf("%s took more than %v", c.name, CommandLimit)
 	case err == nil && c.strict && len(*said) > 0:
 		err = errors.New("warning")
 	case err == nil || errors.Is(err, exec.ErrWaitDelay):

@@ -46,6 +46,10 @@ type Starter func(cmd *exec.Cmd, c *Clone) error
 
 // Checkouts manages the clones under one data folder.
 type Checkouts struct {
+	// Setup runs a project's setup command, for at most CommandLimit, and leaves
+	// none of its processes behind. Set it before the first clone is made.
+	Setup Runner
+
 	cfg   *config.Config
 	start Starter
 	log   *slog.Logger

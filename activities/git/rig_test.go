@@ -1,6 +1,7 @@
 package git
 
 import (
+	"context"
 	"log/slog"
 	"os"
 	"os/exec"
@@ -44,6 +45,7 @@ func newRig(t testing.TB, script string) *rig {
 	r.box, err = sandbox.New(sandbox.Options{State: cfg.DataDir})
 	require.NoError(t, err)
 	r.Checkouts = New(cfg, r.confine, slog.New(slog.NewTextHandler(t.Output(), nil)))
+	r.Setup = r.runSetup
 	t.Cleanup(func() { r.Close() })
 	r.user(script)
 	return r
@@ -52,6 +54,16 @@ func newRig(t testing.TB, script string) *rig {
 func (r *rig) restart() {
 	r.Close()
 	r.Checkouts = New(r.cfg, r.confine, r.log)
+	r.Setup = r.runSetup
+}
+
+func (r *rig) runSetup(ctx context.Context, clone *Clone, argv, _ []string) (string, error) {
+	c := newCommand(ctx, "failed", argv[0], argv[1:]...)
+	c.Dir, c.start = clone.Dir, func(cmd *exec.Cmd) error { return r.confine(cmd, clone) }
+	if err := c.run(); err != nil {
+		return err.Error(), ctx.Err()
+	}
+	return "", nil
 }
 
 func (r *rig) confine(cmd *exec.Cmd, c *Clone) error {

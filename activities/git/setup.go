@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"bdx/config"
@@ -87,10 +88,14 @@ func (w workspace) setUp(ctx context.Context, r recipe) error {
 	if err != nil || r.setup == "" {
 		return err
 	}
-	c := w.confine(newCommand(ctx, "the setup command", "/bin/sh", "-ec", r.setup))
-	c.Dir = w.cs.clone(w.record).Dir
-	if err := c.run(); err != nil {
-		return errors.New(w.cs.cfg.Scrubber.Redact(err.Error()))
+	argv := []string{"/bin/sh", "-ec", r.setup}
+	if w.atLeisure() {
+		argv = append([]string{"nice", "-n", strconv.Itoa(lowPriority)}, argv...)
+	}
+	if failure, err := w.cs.Setup(ctx, w.cs.clone(w.record), argv, nil); err != nil {
+		return fmt.Errorf("the setup command: %w", err)
+	} else if failure != "" {
+		return errors.New("the setup command " + w.cs.cfg.Scrubber.Redact(failure))
 	}
 	if _, err := w.git(ctx, "reset", "--quiet", "--hard"); err != nil {
 		return err

@@ -116,7 +116,7 @@ func TestFailedSetupSaysWhyAndLeavesNothing(t *testing.T) {
 	r := newRig(t, oneCommit)
 	r.cfg.Projects["shop"] = config.Project{Setup: `echo no compiler; exit 3`}
 	_, err := r.Take(t.Context(), r.src, "m1", "x-1")
-	require.EqualError(t, err, "the setup command: exit status 3: no compiler")
+	require.EqualError(t, err, "the setup command failed: exit status 3: no compiler")
 	r.settle()
 	require.Empty(t, r.user(`git for-each-ref refs/bdx; find '../bdx data/checkouts' -mindepth 2`))
 }

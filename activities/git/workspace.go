@@ -42,18 +42,25 @@ func (w workspace) dir() string {
 // confine makes c start in the sandbox.
 func (w workspace) confine(c command) command {
 	c.start = func(cmd *exec.Cmd) error {
-		if err := w.cs.start(cmd, w.cs.clone(w.record)); err != nil || w.hurry == nil {
+		if err := w.cs.start(cmd, w.cs.clone(w.record)); err != nil || !w.atLeisure() {
 			return err
 		}
-		select {
-		case <-w.hurry:
-		default:
-			const lowPriority = 10
-			_ = syscall.Setpriority(syscall.PRIO_PGRP, cmd.Process.Pid, lowPriority) // it may have ended
-		}
+		_ = syscall.Setpriority(syscall.PRIO_PGRP, cmd.Process.Pid, lowPriority) // it may have ended
 		return nil
 	}
 	return c
+}
+
+const lowPriority = 10
+
+// atLeisure reports whether the clone is a spare that no launch waits for.
+func (w workspace) atLeisure() bool {
+	select {
+	case <-w.hurry:
+		return false
+	default:
+		return w.hurry != nil
+	}
 }
 
 // command is git, deaf to the settings by which an agent could make it miss a

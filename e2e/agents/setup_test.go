@@ -3,6 +3,7 @@ package agents
 import (
 	"os"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -42,4 +43,11 @@ func TestStoppingDuringASlowSetupKeepsTheMission(t *testing.T) {
 	require.NoError(t, r.Start())
 	r.Await(t, m, models.Succeeded)
 	assert.Equal(t, "ran", r.read(t, "runs"))
+}
+
+func TestKill9EndsASlowSetup(t *testing.T) {
+	t.Parallel()
+	r, _, setup := startWithSlowSetup(t)
+	r.Kill9()
+	assert.Eventually(t, func() bool { return !alive(setup) }, 30*time.Second, 10*time.Millisecond)
 }

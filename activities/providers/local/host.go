@@ -21,7 +21,7 @@ import (
 const (
 	runsDir    = "runs"    // by mission and job key
 	privateDir = "private" // by clone
-	trialsDir  = "trials"  // the keepers of merges and checks
+	trialsDir  = "trials"  // the keepers of setups, merges and checks
 	trashDir   = "trash"
 )
 
@@ -58,6 +58,7 @@ func Open(cfg *config.Config, log *slog.Logger) (h *Host, err error) {
 	}
 	h.ctx, h.stop = context.WithCancel(context.Background())
 	h.keepers, h.clones = process.NewKeepers(), git.New(cfg, h.startInClone, log)
+	h.clones.Setup = h.runner(git.CommandLimit)
 	h.keepers.KeepAwake = cfg.Agents.KeepAwake
 	return h, nil
 }
