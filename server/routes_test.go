@@ -110,7 +110,7 @@ var routes = map[string]row{
 	"GET /api/ready":                        {admits: readers},
 
 	"GET /api/needs":                                       {admits: readers},
-	"POST /api/notices/:noticeId/dismiss":                  {admits: admins},
+	"POST /api/notices/:noticeId/dismiss":                  {admits: admins, answers: 404},
 	"POST /api/projects/:id/dispatch/:requestId/dismiss":   {admits: members},
 	"GET /api/missions":                                    {admits: readers},
 	"GET /api/missions/:requestId":                         {admits: readers},
