@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"os"
 
@@ -12,6 +13,8 @@ import (
 	"bdx/e2e/harness"
 	"bdx/models"
 )
+
+var alone = flag.Bool("alone", false, "leave out the textbook workflow, which cannot keep up with 1,000 in flight")
 
 // subject is a way to get missions done on a stage.
 type subject interface {
@@ -68,13 +71,19 @@ func besideTextbook(issues int, opts fakerunner.Options, take measure) ([]row, e
 	if err != nil {
 		return nil, fmt.Errorf("bdx: %w", err)
 	}
-	theirs, err := onStage(issues, opts, take, func(s *stage) subject { return &textbook{stage: s} })
-	if err != nil {
-		return nil, fmt.Errorf("textbook: %w", err)
-	}
 	rows := make([]row, len(ours))
 	for i := range rows {
-		rows[i] = row{ours[i], figure{"textbook", theirs[i].value}}
+		rows[i].figure = ours[i]
+	}
+	if *alone {
+		return rows, nil
+	}
+	theirs, err := onStage(issues, opts, take, func(s *stage) subject { return &textbook{stage: s} })
+	if err != nil {
+		return rows, fmt.Errorf("textbook: %w", err)
+	}
+	for i := range rows {
+		rows[i].baseline = figure{"textbook", theirs[i].value}
 	}
 	return rows, nil
 }

@@ -25,6 +25,10 @@ func printTable(out io.Writer, rows []row) error {
 	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(w, "measure\tbdx\tbaseline\t\tratio")
 	for _, r := range rows {
+		if r.baseline.name == "" {
+			fmt.Fprintf(w, "%s\t%s\t\t\t\n", r.name, number(r.value))
+			continue
+		}
 		ratio := "-"
 		if q := r.value / r.baseline.value; q > 0 && !math.IsInf(q, 0) {
 			ratio = number(q)
