@@ -1,6 +1,7 @@
 package autopilot_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -8,6 +9,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"bdx/e2e/fakeforge"
+	"bdx/e2e/fakerunner"
+	"bdx/e2e/harness"
 	"bdx/models"
 	"bdx/server/api"
 )
@@ -52,4 +55,33 @@ func TestLandingByPullRequest(t *testing.T) {
 	assert.NotContains(t, asked[3], "backdoor")
 	assert.Equal(t, map[string]string{"a": "closed", "b": "open"}, r.inLedger())
 	assert.Equal(t, main, r.git("rev-parse", "main"))
+}
+
+func TestARemoteProviderLandsByPullRequest(t *testing.T) {
+	t.Parallel()
+	r := prepare(t)
+	r.issue("a", work)
+	r.issue("b", work, "a")
+	forge := fakeforge.Start(t, fakeforge.GitHub)
+	runner := fakerunner.Start(fakerunner.Options{})
+	t.Cleanup(runner.Close)
+	r.start(slices.Concat(forge.Env(), harness.WebhookEnv(runner, "another"),
+		[]string{`BDX_PROJECTS={"demo":{"landing":"pr"}}`, "BDX_PULL_REQUESTS_POLL_EVERY=200ms"})...)
+	forge.Adopt(r.ledger.Dir)
+	r.CLI(t, "map", "--project", "demo", forge.URL+"/"+fakeforge.Repo)
+	r.fly("--no-verify")
+
+	for i, name := range []string{"a", "b"} {
+		r.await(func(api.Autopilot) bool { return len(runner.Runs()) > i })
+		run := runner.Runs()[i]
+		require.Contains(t, run.Prompt, "Issue id: demo-"+name)
+		forge.Git("update-ref", "refs/heads/"+name, forge.Git("commit-tree", "-m", name, "-p", "main", "main^{tree}"))
+		number := forge.Open(name, false)
+		run.Finish(fakerunner.Result{PRURL: forge.Page(number)})
+		r.awaitNode(name, "waits to be merged")
+		require.Len(t, runner.Runs(), i+1, "the next issue waits for the merge")
+		forge.Merge(number)
+	}
+	r.awaitState(models.AutopilotFinished)
+	assert.Equal(t, map[string]string{"a": "closed", "b": "closed"}, r.inLedger())
 }
