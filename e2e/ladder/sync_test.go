@@ -1,6 +1,8 @@
 package ladder
 
 import (
+	"fmt"
+	"path/filepath"
 	"slices"
 	"testing"
 
@@ -62,4 +64,26 @@ func TestABacklogArrivesFiftyASweep(t *testing.T) {
 		require.Len(t, r.bullets(harness.Project, models.IssueBullet), want)
 		r.started()
 	}
+}
+
+func TestAPageFollowsAFolderThatIsNoProject(t *testing.T) {
+	t.Parallel()
+	linked, err := harness.WriteProject(t.TempDir(), 1)
+	require.NoError(t, err)
+	other, err := harness.WriteProject(t.TempDir(), 60)
+	require.NoError(t, err)
+	r := &rig{T: t, Site: harness.Start(t, linked)}
+	body := fmt.Sprintf(`{"name":"notes","metadata":{"fs":{"path":%q}}}`, other)
+	created := r.HTTP(t, "POST", "/api/pages", body)
+	require.Less(t, created.Status, 300, created.Body)
+	r.until("a sweep came", func() bool { return len(r.bullets("notes", models.IssueBullet)) > 0 })
+	bullets := r.bullets("notes", models.IssueBullet)
+	require.Len(t, bullets, 50)
+	assert.Contains(t, r.HTTP(t, "GET", "/pages/notes", "").Body, "read every five minutes")
+
+	id := bullets[0].Props.Code.ID
+	r.write(filepath.Join(other, ".beads", "issues.jsonl"), fmt.Sprintf(`{"id":%q,"title":"Renamed","status":"closed"}`, id))
+	r.started().until("the ledger won", func() bool {
+		return r.bullets("notes", models.IssueBullet)[0].String() == "[x] "+id+" - Renamed"
+	})
 }

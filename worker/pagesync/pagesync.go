@@ -1,5 +1,5 @@
 // Package pagesync gives each linked project a page, and keeps the issue
-// bullets of pages in step with the mirror of their ledger.
+// bullets of pages in step with their ledger.
 package pagesync
 
 import (
@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"bdx/activities/ledger"
 	"bdx/models"
 	"bdx/models/store"
 )
@@ -23,10 +24,11 @@ const (
 	rest = 250 * time.Millisecond
 )
 
-// Sync sweeps each page at the start, when its ledger or folder changes, and
-// every five minutes.
+// Sync sweeps each page at the start, when its folder or its mirrored ledger
+// changes, and every five minutes.
 type Sync struct {
-	Store *store.Store
+	Store   *store.Store
+	Ledgers *ledger.Ledgers
 	// Loaded reports whether the mirror has read every ledger once.
 	Loaded func() bool
 	Log    *slog.Logger
@@ -36,8 +38,8 @@ type Sync struct {
 
 // source is a page, and the state of the ledger that it was swept against.
 type source struct {
-	pageID, projectID string
-	revision          int64
+	pageID, dir string
+	revision    int64
 }
 
 // MakePages gives each linked project a page of its own name.
@@ -84,10 +86,11 @@ func (s *Sync) sweepChanged(ctx context.Context) error {
 	}
 	swept := map[source]bool{}
 	for _, page := range pages {
-		if page.ProjectID == "" {
+		folder := page.Metadata.FS
+		if folder.Path == "" || folder.Host != "" {
 			continue
 		}
-		at := source{page.ID, page.ProjectID, revisions[page.ProjectID]}
+		at := source{page.ID, folder.Path, revisions[page.ProjectID]}
 		if swept[at] = s.swept[at]; !swept[at] {
 			var sweepErr error
 			swept[at], sweepErr = s.sweep(ctx, page)
@@ -100,6 +103,9 @@ func (s *Sync) sweepChanged(ctx context.Context) error {
 
 // sweep reports false for a stale ledger, whose mirror may be behind the page.
 func (s *Sync) sweep(ctx context.Context, page models.Page) (done bool, err error) {
+	if page.ProjectID == "" {
+		return s.sweepFolder(ctx, page)
+	}
 	r := s.Store.Read(ctx)
 	project, err := r.Project(page.ProjectID)
 	if err != nil || project.Ledger.Stale != "" {
@@ -117,19 +123,25 @@ func (s *Sync) sweep(ctx context.Context, page models.Page) (done bool, err erro
 func follow(tx *store.Tx, page models.Page, project models.Project, missing []models.Issue) error {
 	_, err := tx.UpdateOutline(page.ID, func(o *models.Outline) error {
 		atOdds, err := tx.IssuesAtOdds(page.ID, project) // again, as a close may have finished
-		for _, issue := range atOdds {
-			want := models.NewIssueBullet(project.Dir, issue)
-			i := slices.IndexFunc(o.Bullets, func(b models.Bullet) bool { return b.Props.Code == want.Props.Code })
-			b := o.Bullets[i]
-			b.Text, b.Box, b.Props.Detail = want.Text, want.Box, ""
-			o.Replace(models.LedgerName, "sync", i, b)
-		}
-		for _, issue := range missing {
-			if len(o.Bullets) < models.MaxSynced {
-				o.Add(models.LedgerName, "", models.NewIssueBullet(project.Dir, issue))
-			}
-		}
+		catchUp(o, project.Dir, atOdds, missing)
 		return err
 	})
 	return err
+}
+
+// catchUp makes the bullets of the issues at odds agree with the ledger, and
+// adds one for each issue that is missing.
+func catchUp(o *models.Outline, dir string, atOdds, missing []models.Issue) {
+	for _, issue := range atOdds {
+		want := models.NewIssueBullet(dir, issue)
+		i := slices.IndexFunc(o.Bullets, func(b models.Bullet) bool { return b.Props.Code == want.Props.Code })
+		b := o.Bullets[i]
+		b.Text, b.Box, b.Props.Detail = want.Text, want.Box, ""
+		o.Replace(models.LedgerName, "sync", i, b)
+	}
+	for _, issue := range missing {
+		if len(o.Bullets) < models.MaxSynced {
+			o.Add(models.LedgerName, "", models.NewIssueBullet(dir, issue))
+		}
+	}
 }
