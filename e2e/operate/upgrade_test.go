@@ -37,6 +37,8 @@ func TestRecordDatabase(t *testing.T) {
 	r.runner = fakerunner.Start(fakerunner.Options{})
 	t.Cleanup(r.runner.Close)
 	r.start(t, append(harness.WebhookEnv(r.runner, harness.Project), "BDX_DISPATCH_PROVIDER=claude,webhook",
+		// A push that is still being tried would change its mission after the recording.
+		`BDX_TACKLE_REPOSITORIES={"shop":{"url":"`+harness.RepositoryURL+`","auto_create_pr":false}}`,
 		"BDX_NOTIFY_WEBHOOK_URL="+refusingURL(t), "BDX_NOTIFY_WEBHOOK_SECRET=a secret for the alert webhook's tests")...)
 	r.Join(t, "ada", models.RoleAdmin)
 	r.MintToken(t, "prometheus", models.ScopeRead)
