@@ -70,13 +70,14 @@ func (tab *Tab) Gone(selector, text string) {
 	tab.Until(`(selector, text) => !`+find, selector, text)
 }
 
-// Reach waits until the element that See finds is enabled and uncovered,
+// Reach waits until the element that See finds is enabled, uncovered and in no
+// form that is still sending (which would ignore a click),
 // scrolls to it, and returns its centre.
 func (tab *Tab) Reach(selector, text string) (at proto.Point) {
 	tab.t.Helper()
 	tab.Until(`(selector, text) => {
 		const element = `+find+`;
-		if (!element || element.disabled) return false;
+		if (!element || element.disabled || element.closest("form[aria-busy]")) return false;
 		element.scrollIntoView({block: "nearest", inline: "nearest"});
 		const box = element.getClientRects()[0];
 		window.reached = {x: box.x + box.width / 2, y: box.y + box.height / 2};
