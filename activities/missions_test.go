@@ -235,3 +235,12 @@ func TestUnfollowedFindsOnlyStartedRunsWithNoActivity(t *testing.T) {
 	require.NoError(t, err)
 	assert.Empty(t, found, "one that has just launched may be between activities")
 }
+
+func TestALimitThatHasJustLiftedIsTriedSoon(t *testing.T) {
+	b := newBench(t)
+	b.agent.report = providers.Report{Status: models.Queued, ResumeAt: time.Now().Add(-time.Second)}
+	b.run(b.tackle(admin, "app-1"))
+	until, err := b.Store.Read(t.Context()).PausedUntil("scripted")
+	require.NoError(t, err)
+	assert.Less(t, time.Until(until), time.Minute)
+}

@@ -68,8 +68,11 @@ func (a *Missions) settle(report providers.Report) func(*store.Tx, *models.Missi
 
 // park queues a run that met a usage limit, and pauses its provider.
 func park(tx *store.Tx, m *models.Mission, until time.Time) error {
-	if time.Now().After(until) {
+	switch late := time.Since(until); {
+	case late > time.Minute: // no end was given, or it was wrong
 		until = time.Now().Add(retryLimitEvery)
+	case late > 0: // it lifted as the run was ending, or the clocks differ
+		until = time.Now().Add(maxPoll)
 	}
 	if err := cmp.Or(m.Move(models.Queued), tx.Pause(m.Provider, until)); err != nil {
 		return err

@@ -83,7 +83,7 @@ func TestQuestionsAndUsageLimitsAreNeitherFailureNorSuccess(t *testing.T) {
 	r.issue("free", work)
 	r.issue("next", work, "asks")
 	r.start("BDX_AUTOPILOT_PAUSE_AFTER=1", "BDX_AUTOPILOT_MAX_ATTEMPTS=1", "BDX_AUTOPILOT_MAX_FIXES=0")
-	r.ledger.Run(t, "update", "demo-free", "--description="+harness.Script("limit 1", agentScript))
+	r.ledger.Run(t, "update", "demo-free", "--description="+harness.Script("limit 5", agentScript))
 	r.fly("--verify=true", "--parallel=1")
 
 	asks := r.awaitNode("asks", "question")
