@@ -12,7 +12,6 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"bdx/activities/process/sandbox"
 	"bdx/e2e/harness"
 	"bdx/models"
 	"bdx/server/api"
@@ -32,9 +31,7 @@ type rig struct {
 
 // prepare returns a rig that is not yet started.
 func prepare(t *testing.T) *rig {
-	if err := sandbox.Probe(); err != nil && os.Getenv("CI") != "true" {
-		t.Skip("needs the sandbox: ", err)
-	}
+	harness.NeedLinuxSandbox(t)
 	r := &rig{Site: harness.Prepare(t), project: harness.Project, shared: t.TempDir()}
 	r.Env = append(r.Env, "SHARED="+r.shared, "BDX_AGENTS_PASS_ENV=SHARED", "BDX_AGENTS_SANDBOX_WRITE="+r.shared)
 	t.Cleanup(r.cancelAll)

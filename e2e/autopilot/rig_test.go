@@ -14,7 +14,6 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.temporal.io/sdk/client"
 
-	"bdx/activities/process/sandbox"
 	"bdx/e2e/bdtest"
 	"bdx/e2e/harness"
 	"bdx/e2e/testenv"
@@ -36,9 +35,7 @@ type rig struct {
 }
 
 func prepare(t *testing.T) *rig {
-	if err := sandbox.Probe(); err != nil && os.Getenv("CI") != "true" {
-		t.Skip("needs the sandbox: ", err)
-	}
+	harness.NeedLinuxSandbox(t)
 	r := &rig{t: t, ledger: bdtest.New(t), shared: t.TempDir()}
 	r.Site = harness.Prepare(t)
 	t.Cleanup(r.cancelAll)

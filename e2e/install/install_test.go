@@ -14,7 +14,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"bdx/activities/process/sandbox"
 	"bdx/e2e/harness"
 	"bdx/e2e/testenv"
 	"bdx/models"
@@ -73,9 +72,7 @@ func TestInstalledBuildsWork(t *testing.T) {
 
 // tacklesAnIssue has a local agent commit work, and loads a page with its styles.
 func tacklesAnIssue(t *testing.T, bin string) {
-	if err := sandbox.Probe(); err != nil && os.Getenv("CI") != "true" {
-		t.Skip("needs the sandbox: ", err)
-	}
+	harness.NeedLinuxSandbox(t)
 	dir, err := harness.WriteGitProject(t.TempDir(), 1, harness.Script("sh echo installed > new.txt", "say Done."))
 	require.NoError(t, err)
 	site := harness.Prepare(t)

@@ -5,13 +5,11 @@ package operate
 import (
 	"fmt"
 	"net/http"
-	"os"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
-	"bdx/activities/process/sandbox"
 	"bdx/e2e/fakerunner"
 	"bdx/e2e/harness"
 	"bdx/models"
@@ -46,9 +44,7 @@ func (r *rig) prepare(t *testing.T) {
 // withAgent returns a rig, not yet started, with an issue for each of the fake
 // agent's scripts.
 func withAgent(t *testing.T, scripts ...string) *rig {
-	if err := sandbox.Probe(); err != nil && os.Getenv("CI") != "true" {
-		t.Skip("needs the sandbox: ", err)
-	}
+	harness.NeedLinuxSandbox(t)
 	dir, err := harness.WriteGitProject(t.TempDir(), 1, scripts...)
 	require.NoError(t, err)
 	r := &rig{Site: harness.Prepare(t), dir: dir}

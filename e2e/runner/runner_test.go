@@ -17,7 +17,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"bdx/activities/process/sandbox"
 	"bdx/e2e/harness"
 	"bdx/models"
 )
@@ -71,9 +70,7 @@ func awaitClone(t *testing.T, site harness.Site, m models.Record) (dir string) {
 
 func TestMissionSurvivesACrashOfEachSide(t *testing.T) {
 	t.Parallel()
-	if err := sandbox.Probe(); err != nil && os.Getenv("CI") != "true" {
-		t.Skip("a runner needs the sandbox:", err)
-	}
+	harness.NeedLinuxSandbox(t)
 	script := harness.Script("sh echo once >> work.txt", "sh echo in:$PWD:", "await go", "sh rm go", "say Finished.")
 	serversDir, err := harness.WriteGitProject(t.TempDir(), 1, script, harness.Script("hang"))
 	require.NoError(t, err)
