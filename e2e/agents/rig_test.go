@@ -31,7 +31,7 @@ type rig struct {
 
 // prepare returns a rig that is not yet started.
 func prepare(t *testing.T) *rig {
-	harness.NeedLinuxSandbox(t)
+	harness.NeedSandbox(t)
 	r := &rig{Site: harness.Prepare(t), project: harness.Project, shared: t.TempDir()}
 	r.Env = append(r.Env, "SHARED="+r.shared, "BDX_AGENTS_PASS_ENV=SHARED", "BDX_AGENTS_SANDBOX_WRITE="+r.shared)
 	t.Cleanup(r.cancelAll)

@@ -35,7 +35,7 @@ type rig struct {
 }
 
 func prepare(t *testing.T) *rig {
-	harness.NeedLinuxSandbox(t)
+	harness.NeedSandbox(t)
 	r := &rig{t: t, ledger: bdtest.New(t), shared: t.TempDir()}
 	r.Site = harness.Prepare(t)
 	t.Cleanup(r.cancelAll)

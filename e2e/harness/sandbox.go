@@ -15,6 +15,12 @@ func NeedLinuxSandbox(t testing.TB) {
 	if runtime.GOOS != "linux" {
 		t.Skip("needs Linux")
 	}
+	NeedSandbox(t)
+}
+
+// NeedSandbox skips a test where the sandbox does not hold, unless CI=true.
+func NeedSandbox(t testing.TB) {
+	t.Helper()
 	if err := sandbox.Probe(); err != nil && os.Getenv("CI") != "true" {
 		t.Skip("needs the sandbox: ", err)
 	}

@@ -72,7 +72,7 @@ func TestInstalledBuildsWork(t *testing.T) {
 
 // tacklesAnIssue has a local agent commit work, and loads a page with its styles.
 func tacklesAnIssue(t *testing.T, bin string) {
-	harness.NeedLinuxSandbox(t)
+	harness.NeedSandbox(t)
 	dir, err := harness.WriteGitProject(t.TempDir(), 1, harness.Script("sh echo installed > new.txt", "say Done."))
 	require.NoError(t, err)
 	site := harness.Prepare(t)

@@ -44,7 +44,7 @@ func (r *rig) prepare(t *testing.T) {
 // withAgent returns a rig, not yet started, with an issue for each of the fake
 // agent's scripts.
 func withAgent(t *testing.T, scripts ...string) *rig {
-	harness.NeedLinuxSandbox(t)
+	harness.NeedSandbox(t)
 	dir, err := harness.WriteGitProject(t.TempDir(), 1, scripts...)
 	require.NoError(t, err)
 	r := &rig{Site: harness.Prepare(t), dir: dir}

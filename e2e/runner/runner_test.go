@@ -70,7 +70,7 @@ func awaitClone(t *testing.T, site harness.Site, m models.Record) (dir string) {
 
 func TestMissionSurvivesACrashOfEachSide(t *testing.T) {
 	t.Parallel()
-	harness.NeedLinuxSandbox(t)
+	harness.NeedSandbox(t)
 	script := harness.Script("sh echo once >> work.txt", "sh echo in:$PWD:", "await go", "sh rm go", "say Finished.")
 	serversDir, err := harness.WriteGitProject(t.TempDir(), 1, script, harness.Script("hang"))
 	require.NoError(t, err)
