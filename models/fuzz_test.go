@@ -3,7 +3,9 @@ package models
 import (
 	"encoding/json"
 	"net/url"
+	"path"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -87,5 +89,86 @@ func FuzzToolInput(f *testing.F) {
 		again, err := tool.Parse(stored)
 		require.NoError(t, err)
 		require.Equal(t, args, again)
+	})
+}
+
+// A name is its own address, so no browser may rewrite it, and typing it again finds the same page.
+func FuzzPageName(f *testing.F) {
+	for _, seed := range []string{" /Code/My Parser/ ", "a/../b", "a//b", "\u212a.md", "PG_" + strings.Repeat("0", 32)} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, typed string) {
+		name, err := PageName(typed)
+		if err != nil {
+			return
+		}
+		address := Page{Name: name}.Path()
+		require.Equal(t, address, (&url.URL{Path: path.Clean(address)}).EscapedPath())
+		require.False(t, IsPageID(name))
+		again, err := PageName(name)
+		require.NoError(t, err)
+		require.Equal(t, name, again)
+	})
+}
+
+// An editor sends back what it was shown. That is no change, and a checkbox costs no text.
+func FuzzBulletText(f *testing.F) {
+	for _, seed := range []string{"[X]\tdone\r\n", "[] [ ] twice", "[x]", "[x]not a box", "\ufeff [ ]\n\nnext"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		insert := Edit{Op: EditInsert, Text: text}
+		if insert.Normalize() != nil {
+			return
+		}
+		var o Outline
+		b, err := o.Apply("ada", insert)
+		require.NoError(t, err)
+		marker, kept := strings.CutSuffix(insert.Text, b.Text)
+		require.True(t, kept && (marker == "") == (b.Box == NoBox), "%+v", b)
+		require.Regexp(t, `^(\[[ xX]?\]\s*)?$`, marker)
+
+		if edit := (Edit{Op: EditText, Bullet: b.ID, Version: b.Version, Text: b.String()}); edit.Normalize() == nil {
+			again, err := o.Apply("ada", edit)
+			require.NoError(t, err)
+			require.Equal(t, b, again)
+		}
+	})
+}
+
+// A typed line holds no key that acts, and a shell reads exactly the task from it.
+func FuzzTypedLine(f *testing.F) {
+	for _, seed := range []string{"", "it's done!", `'\''`, "one\r\ntwo\x03", "£5", "$PREFILL_1", strings.Repeat("'", 300)} {
+		f.Add(seed)
+	}
+	word := regexp.MustCompile(`^(?:[\w./-]+|'[^']*'(?:\\''[^']*')*)$`)
+	f.Fuzz(func(t *testing.T, task string) {
+		typed := TypedLine([]string{"claude", "--", task})
+		require.Regexp(t, `^claude -- [ -~]+$`, typed.Line)
+		require.LessOrEqual(t, len(typed.Line), maxTypedLine)
+		last := strings.TrimPrefix(typed.Line, "claude -- ")
+		if last == `"$PREFILL_1"` {
+			require.Equal(t, []string{"PREFILL_1=" + task}, typed.Variables)
+			return
+		}
+		require.Regexp(t, word, last)
+		require.Equal(t, task, strings.NewReplacer(`'\''`, "'", "'", "").Replace(strings.TrimPrefix(last, "'")))
+	})
+}
+
+// A plan that passes is stored in a spelling that passes unchanged, and gives five cron fields.
+func FuzzDigestPlan(f *testing.F) {
+	f.Add(" Monday", "9:05 ", "UTC")
+	f.Add("daily", "24:00", "")
+	f.Add("daily", "00:00", "../UTC")
+	f.Fuzz(func(t *testing.T, day, clock, zone string) {
+		plan, err := DigestPlan{Day: day, Clock: clock, TimeZone: zone}.Checked()
+		if err != nil {
+			return
+		}
+		again, err := plan.Checked()
+		require.NoError(t, err)
+		require.Equal(t, plan, again)
+		require.Regexp(t, `^[0-5]\d ([01]\d|2[0-3]) \* \* (\*|[a-z]{3})$`, plan.Cron())
 	})
 }

@@ -2,6 +2,9 @@ package ledger
 
 import (
 	"encoding/json"
+	"net"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -34,5 +37,24 @@ func FuzzJSONL(f *testing.F) {
 		}
 		require.True(t, slices.Contains(ids, "the-good-line") || strings.Contains(text, "the-good-line"))
 		require.Len(t, snapshot.Problems, min(snapshot.ProblemCount, maxProblems))
+	})
+}
+
+// A repository's own files may name a server. Only the configured one, or one on this machine, is accepted.
+func FuzzFolder(f *testing.F) {
+	cfg := &config.Config{}
+	cfg.Dolt.Host, cfg.Dolt.Port = "dolt.example", 3307
+	f.Add(`{"dolt_mode":"server","dolt_database":"shop","dolt_server_host":"dolt.example","dolt_server_user":"other"}`, "")
+	f.Add(`{"dolt_mode":"server","dolt_database":"shop","dolt_server_host":"dolt.example"}`, "3308\r\n")
+	f.Add(`{"dolt_mode":"server","dolt_database":"shop","dolt_server_host":"localhost.example","dolt_server_port":1}`, "x")
+	f.Add(`{"dolt_mode":"server","dolt_database":"shop"}`, "4000")
+	dir := f.TempDir()
+	require.NoError(f, os.Mkdir(filepath.Join(dir, ".beads"), 0o700))
+	f.Fuzz(func(t *testing.T, metadata, port string) {
+		require.NoError(t, os.WriteFile(filepath.Join(dir, ".beads", "metadata.json"), []byte(metadata), 0o600))
+		require.NoError(t, os.WriteFile(filepath.Join(dir, ".beads", "dolt-server.port"), []byte(port), 0o600))
+		if e, ok := inspect(dir).endpoint(cfg); ok && e != configured(cfg) {
+			require.True(t, e.host == "localhost" || net.ParseIP(e.host).IsLoopback(), "%+v", e)
+		}
 	})
 }
