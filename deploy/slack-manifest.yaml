@@ -19,6 +19,8 @@ features:
       should_escape: true
       # url: https://bdx.example.com/echo/slack/commands
 oauth_config:
+  # Only for the console's "Add to Slack" button:
+  # redirect_urls: [https://bdx.example.com/console/integrations/slack/callback]
   scopes:
     bot:
       - commands

@@ -10,16 +10,16 @@ import (
 	"bdx/models"
 )
 
-func TestAnApprovalThatIsCutSaysSoAndAToolsCannotBeClicked(t *testing.T) {
+func TestAnApprovalThatIsCutSaysSoAndCannotBeClicked(t *testing.T) {
 	long := strings.Repeat("word ", 2000)
 	for _, service := range []models.Service{models.ServiceSlack, models.ServiceDiscord} {
 		for _, c := range []struct {
-			approval       models.Approval
-			cut, clickable bool
+			approval models.Approval
+			cut      bool
 		}{
-			{models.Approval{ID: "ap_1", Detail: "claude -p -- <short_one>"}, false, true},
-			{models.Approval{ID: "ap_1", Detail: long}, true, false},
-			{models.Approval{ID: "ap_1", Detail: long, MissionID: "dq_1"}, true, true},
+			{models.Approval{ID: "ap_1", Detail: "claude -p -- <short_one>", MissionID: "dq_1"}, false},
+			{models.Approval{ID: "ap_1", Detail: long}, true},
+			{models.Approval{ID: "ap_1", Detail: long, MissionID: "dq_1"}, true},
 		} {
 			s, m := newStandIn(t, service), message(0, func() string { return "words" })
 			alert := c.approval.Alert()
@@ -27,8 +27,9 @@ func TestAnApprovalThatIsCutSaysSoAndAToolsCannotBeClicked(t *testing.T) {
 			require.NoError(t, s.Send(t.Context(), s.target, []Message{m}))
 			posted := s.Accepted(s.endpoint)[0].Body
 			assert.Equal(t, c.cut, strings.Contains(posted, "Only the start"), service)
-			assert.Equal(t, c.clickable, strings.Contains(posted, "approve ap_1"), service)
+			assert.Equal(t, !c.cut, strings.Contains(posted, "approve ap_1"), service)
 			assert.Contains(t, posted, "deny ap_1")
+			assert.Contains(t, posted, m.Link)
 		}
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"strings"
 	"time"
 )
 
@@ -17,6 +18,9 @@ const (
 	discordBatch = 5
 	discordTexts = 3900 // shared by the batch
 )
+
+// discordAgent has the form without which Discord may block a request.
+const discordAgent = "DiscordBot (bdx, 1)"
 
 // The kinds and styles of component.
 const (
@@ -38,7 +42,7 @@ type discordMessage struct {
 type discordEmbed struct {
 	Title       string    `json:"title"`
 	Description string    `json:"description,omitempty"`
-	URL         string    `json:"url"`
+	URL         string    `json:"url,omitempty"`
 	Color       uint32    `json:"color,omitempty"`
 	Timestamp   time.Time `json:"timestamp"`
 	Footer      struct {
@@ -66,7 +70,7 @@ func sendDiscord(ctx context.Context, to Target, batch []Message) error {
 	message.Nonce, message.EnforceNonce = hex.EncodeToString(nonce.Sum(nil)[:12]), true
 	return discordError(post(ctx, to.URL+"/channels/"+url.PathEscape(to.Channel)+"/messages", message, func(h http.Header, _ []byte) {
 		h.Set("Authorization", "Bot "+to.Secret)
-		h.Set("User-Agent", "DiscordBot (bdx, 1)")
+		h.Set("User-Agent", discordAgent)
 	}))
 }
 
@@ -79,19 +83,24 @@ func sendDiscordWebhook(ctx context.Context, to Target, batch []Message) error {
 	query := u.Query()
 	query.Set("wait", "true")
 	u.RawQuery = query.Encode()
-	return discordError(post(ctx, u.String(), renderDiscord(batch), nil))
+	return discordError(post(ctx, u.String(), renderDiscord(batch), func(h http.Header, _ []byte) { h.Set("User-Agent", discordAgent) }))
 }
 
 func renderDiscord(batch []Message) (message discordMessage) {
 	for _, m := range flagCuts(batch, discordTexts, discordText) {
 		embed := discordEmbed{
-			Title:       fit(m.headline(), 256, discordText),
+			Title:       fit(m.headline(), 256, discordTitle),
 			Description: fit(m.Text, discordTexts/len(batch), discordText),
-			URL:         m.Link + "#" + m.ID, // Discord shows one embed for each URL
 			Color:       uint32(m.ProjectColor),
 			Timestamp:   m.CreatedAt,
 		}
-		embed.Footer.Text = fit(m.byline(), 150, plain)
+		// Discord refuses a message that links to a host with no dot, such as localhost.
+		if link, err := url.Parse(m.Link); err == nil && strings.Contains(link.Hostname(), ".") {
+			embed.URL = m.Link + "#" + m.ID // it shows one embed for each URL
+			embed.Footer.Text = fit(m.byline(), 150, plain)
+		} else {
+			embed.Footer.Text = fit(joined(" · ", m.Link, m.byline()), 150, plain)
+		}
 		message.Embeds = append(message.Embeds, embed)
 	}
 	return message

@@ -131,7 +131,9 @@ func TestFailuresSayWhetherToRetryAndHoldNoSecret(t *testing.T) {
 func TestErrorsInTheBodyAreRead(t *testing.T) {
 	slack := newStandIn(t, models.ServiceSlack)
 	assert.Equal(t, &Error{Reason: "Slack answered not_in_channel", Permanent: true}, slack.answering(t, 200, "", `{"ok":false,"error":"not_in_channel"}`))
-	assert.False(t, slack.answering(t, 200, "", `{"ok":false,"error":"service_unavailable"}`).Permanent)
+	for _, passing := range []string{"service_unavailable", "org_login_required", "team_added_to_org"} {
+		assert.False(t, slack.answering(t, 200, "", `{"ok":false,"error":"`+passing+`"}`).Permanent, passing)
+	}
 	assert.False(t, slack.answering(t, 200, "", `<html>a captive portal`).Permanent)
 	assert.Contains(t, newStandIn(t, models.ServiceSlackWebhook).answering(t, 410, "", "channel_is_archived").Reason, "channel_is_archived")
 	assert.Equal(t, 1500*time.Millisecond, newStandIn(t, models.ServiceDiscord).answering(t, 429, "1", `{"retry_after":1.5}`).RetryAfter)
@@ -142,4 +144,14 @@ func TestFitCutsOnlyWhatIsTooLong(t *testing.T) {
 	assert.Equal(t, "a…", fit("a&b", 6, slackText))
 	assert.Equal(t, "😀…", fit("😀😀😀", 4, plain))
 	assert.Equal(t, `\[a\](b)`, fit("[a](b)", 80, discordText))
+	assert.Equal(t, `\- https\://a.example/b\_c`, fit("- https://a.example/b_c", 80, discordText))
+}
+
+func TestALinkToABareHostIsStillShown(t *testing.T) {
+	eachService(t, func(t *testing.T, s standIn) {
+		m := message(0, func() string { return "words" })
+		m.Link = "http://devbox:8420/missions/dq_1"
+		require.NoError(t, s.Send(t.Context(), s.target, []Message{m}), "%q", s.Faults())
+		assert.Contains(t, s.Accepted(s.endpoint)[0].Body, m.Link)
+	})
 }

@@ -37,6 +37,8 @@ type slackString struct {
 	Type     string `json:"type"`
 	Text     string `json:"text"`
 	Verbatim bool   `json:"verbatim,omitempty"`
+	// Emoji is for plain text alone. Unless it is false, :names: become pictures.
+	Emoji *bool `json:"emoji,omitempty"`
 }
 
 type slackButton struct {
@@ -47,7 +49,10 @@ type slackButton struct {
 }
 
 // slackTransient lists the errors that Slack documents as passing.
-var slackTransient = []string{"ratelimited", "rate_limited", "service_unavailable", "fatal_error", "internal_error", "request_timeout"}
+var slackTransient = []string{
+	"ratelimited", "rate_limited", "service_unavailable", "fatal_error", "internal_error", "request_timeout",
+	"org_login_required", "team_added_to_org", // while a workspace moves into an organization
+}
 
 // slackCode keeps an answer that quotes the request out of an error.
 var slackCode = regexp.MustCompile(`^[a-z_]{1,40}$`)
@@ -110,5 +115,5 @@ func renderSlack(batch []Message, buttons bool) slackMessage {
 }
 
 func slackPlain(text string, limit int) *slackString {
-	return &slackString{Type: "plain_text", Text: fit(text, limit, slackText)}
+	return &slackString{Type: "plain_text", Text: fit(text, limit, slackText), Emoji: new(false)}
 }

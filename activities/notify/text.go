@@ -10,12 +10,23 @@ import (
 
 // What each service would take for markup, and how it is written as text.
 var (
-	plain       = strings.NewReplacer()
-	slackText   = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
-	discordText = strings.NewReplacer(
-		`\`, `\\`, "*", `\*`, "_", `\_`, "~", `\~`, "`", "\\`", "|", `\|`, "[", `\[`, "]", `\]`, "<", `\<`, ">", `\>`, "#", `\#`,
-	)
+	plain        = strings.NewReplacer()
+	slackText    = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
+	discordTitle = backslashed(discordMarkup)
+	// A colon would begin an emoji's name, or make a link, inside which
+	// backslashes show. A hyphen would begin a list.
+	discordText = backslashed(discordMarkup + ":-")
 )
+
+const discordMarkup = "\\*_~`|[]<>#"
+
+func backslashed(characters string) *strings.Replacer {
+	var pairs []string
+	for _, c := range characters {
+		pairs = append(pairs, string(c), `\`+string(c))
+	}
+	return strings.NewReplacer(pairs...)
+}
 
 // fit escapes text and cuts it to limit, never inside an escape. It counts in
 // UTF-16, the strictest way in which a service might count characters.
@@ -37,19 +48,18 @@ func fit(text string, limit int, escapes *strings.Replacer) string {
 	return out.String()
 }
 
-const cutApproval = "Only the start of this fits here. Read all of it in bdx before you approve.\n\n"
+const cutApproval = "Only the start of this fits here. Open it in bdx to read all of it, and approve it there.\n\n"
 
-// flagCuts marks the approvals whose text will not fit its share of room. Only a
-// mission's, whose prompt is mostly bdx's own and seldom fits, keeps Approve.
+// flagCuts marks the approvals whose text will not fit its share of room, and
+// takes away their Approve button: nobody should approve what they cannot see.
 func flagCuts(batch []Message, room int, escapes *strings.Replacer) []Message {
 	batch = slices.Clone(batch)
 	for i, m := range batch {
 		if m.Attention != models.AttentionApproval || fit(m.Text, room/len(batch), escapes) == escapes.Replace(strings.TrimSpace(m.Text)) {
 			continue
 		}
-		if batch[i].Text = cutApproval + m.Text; m.MissionID == "" {
-			batch[i].Buttons = slices.DeleteFunc(slices.Clone(m.Buttons), func(b models.Button) bool { return strings.HasPrefix(b.Command, "approve ") })
-		}
+		batch[i].Text = cutApproval + m.Text
+		batch[i].Buttons = slices.DeleteFunc(slices.Clone(m.Buttons), func(b models.Button) bool { return strings.HasPrefix(b.Command, "approve ") })
 	}
 	return batch
 }

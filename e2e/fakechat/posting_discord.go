@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
+	"regexp"
 	"strings"
 )
 
@@ -27,9 +28,8 @@ type postedEmbeds struct {
 }
 
 func checkDiscordBot(req *http.Request, body []byte) error {
-	m, f := checkEmbeds(body)
+	m, f := checkEmbeds(req, body)
 	f.require(req.Header.Get("Authorization") == "Bot "+PostingDiscordToken, "the token is wrong")
-	f.require(strings.HasPrefix(req.UserAgent(), "DiscordBot ("), "the user agent is not a bot's")
 	f.length("nonce", m.Nonce, 0, 25)
 	f.count("rows", len(m.Components), 0, 5)
 	ids := map[string]bool{}
@@ -48,14 +48,18 @@ func checkDiscordBot(req *http.Request, body []byte) error {
 }
 
 func checkDiscordWebhook(req *http.Request, body []byte) error {
-	m, f := checkEmbeds(body)
+	m, f := checkEmbeds(req, body)
 	f.require(req.URL.Query().Get("wait") == "true", "a failure would be silent")
 	f.require(m.Components == nil && m.Nonce == "", "a webhook takes no buttons or nonce")
 	return errors.Join(f...)
 }
 
-func checkEmbeds(body []byte) (m postedEmbeds, f findings) {
+// wellFormed matches the addresses that Discord takes: their host has a dot.
+var wellFormed = regexp.MustCompile(`^https?://[^/:.]+\.[^/:.]`)
+
+func checkEmbeds(req *http.Request, body []byte) (m postedEmbeds, f findings) {
 	f = append(f, json.Unmarshal(body, &m))
+	f.require(strings.HasPrefix(req.UserAgent(), "DiscordBot ("), "the user agent is not a bot's")
 	f.require(m.AllowedMentions.Parse != nil && len(m.AllowedMentions.Parse) == 0, "mentions would ping")
 	f.length("content", m.Content, 0, 2000)
 	f.count("embeds", len(m.Embeds), 1, 10)
@@ -63,7 +67,8 @@ func checkEmbeds(body []byte) (m postedEmbeds, f findings) {
 	for _, e := range m.Embeds {
 		total += f.length("title", e.Title, 1, 256) + f.length("description", e.Description, 0, 4096) + f.length("footer", e.Footer.Text, 1, 2048)
 		f.count("as the colour", e.Color, 0, 0xffffff)
-		f.require(strings.HasPrefix(e.URL, "http") && !urls[e.URL], "the embed for %q would not be shown", e.URL)
+		f.require(e.URL == "" || wellFormed.MatchString(e.URL), "%q is not a well formed URL", e.URL)
+		f.require(e.URL == "" || !urls[e.URL], "the embed for %q would not be shown", e.URL)
 		urls[e.URL] = true
 	}
 	f.count("characters in all", total, 1, 6000)

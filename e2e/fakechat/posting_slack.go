@@ -26,6 +26,7 @@ type postedText struct {
 	Type     string `json:"type"`
 	Text     string `json:"text"`
 	Verbatim bool   `json:"verbatim"`
+	Emoji    *bool  `json:"emoji"`
 }
 
 var (
@@ -49,9 +50,10 @@ func checkSlackMessage(_ *http.Request, body []byte) error {
 	text := func(what string, t postedText, most int) {
 		total += f.length(what, t.Text, 1, most)
 		f.require(t.Type == "plain_text" && !t.Verbatim || t.Type == "mrkdwn" && t.Verbatim, "%s would be parsed for mentions", what)
+		f.require(t.Type == "plain_text" && t.Emoji != nil && !*t.Emoji || t.Type == "mrkdwn" && t.Emoji == nil, "%s has the wrong emoji field", what)
 		f.require(!slackPing.MatchString(t.Text) && slackEscaped.MatchString(t.Text), "%s is not escaped: %q", what, t.Text)
 	}
-	text("text", postedText{Type: "plain_text", Text: m.Text}, 4000)
+	text("text", postedText{Type: "plain_text", Text: m.Text, Emoji: new(false)}, 4000)
 	f.require(!m.LinkNames, "link_names would ping")
 	f.count("blocks", len(m.Blocks), 1, 50)
 	for _, block := range m.Blocks {
