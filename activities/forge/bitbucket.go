@@ -103,8 +103,8 @@ func (b bitbucketCloud) pull(ctx context.Context, repo string, number int) (Pull
 	return p.pull(), err
 }
 
-func (b bitbucketCloud) failedChecks(ctx context.Context, repo, commit string) ([]models.Feedback, error) {
-	builds, err := cloudList[build](ctx, b.api, "/repositories/"+repo+"/commit/"+url.PathEscape(commit)+"/statuses")
+func (b bitbucketCloud) failedChecks(ctx context.Context, repo string, p Pull) ([]models.Feedback, error) {
+	builds, err := cloudList[build](ctx, b.api, "/repositories/"+repo+"/commit/"+url.PathEscape(p.Head)+"/statuses")
 	return failedBuilds(builds), err
 }
 

@@ -9,6 +9,7 @@ import (
 	"io"
 	"net/http"
 	"strconv"
+	"strings"
 	"sync/atomic"
 	"time"
 )
@@ -31,10 +32,12 @@ type StatusError struct {
 
 func (e *StatusError) Error() string { return e.text }
 
-func notFound(err error) bool {
+func hasStatus(err error, status int) bool {
 	e, ok := errors.AsType[*StatusError](err)
-	return ok && e.Status == http.StatusNotFound
+	return ok && e.Status == status
 }
+
+func notFound(err error) bool { return hasStatus(err, http.StatusNotFound) }
 
 // LimitError means that the host's rate limit is spent. Nothing is sent to
 // its API until the limit lifts.
@@ -63,14 +66,18 @@ func newClient(h *Host, transport http.RoundTripper) *client {
 }
 
 func get[T any](ctx context.Context, c *client, path string) (reply T, err error) {
-	err = c.call(ctx, http.MethodGet, path, nil, &reply)
+	err = c.call(ctx, http.MethodGet, c.base+path, nil, &reply)
 	return reply, err
 }
 
-func post[T any](ctx context.Context, c *client, path string, body any) (reply T, err error) {
+func post[T any](ctx context.Context, c *client, path string, body any) (T, error) {
+	return postTo[T](ctx, c, c.base+path, body)
+}
+
+func postTo[T any](ctx context.Context, c *client, address string, body any) (reply T, err error) {
 	encoded, err := json.Marshal(body)
 	if err == nil {
-		err = c.call(ctx, http.MethodPost, path, encoded, &reply)
+		err = c.call(ctx, http.MethodPost, address, encoded, &reply)
 	}
 	return reply, err
 }
@@ -86,19 +93,22 @@ func pages[T any](read func(page int) (items []T, more bool, err error)) (all []
 	return all, nil
 }
 
-// pageQuery asks GitHub or GitLab for a page.
-func pageQuery(page int) string { return fmt.Sprintf("?per_page=%d&page=%d", pageSize, page) }
+// paged asks GitHub or GitLab for a page of the list at path.
+func paged(path string, page int) string {
+	path, query, _ := strings.Cut(path, "?")
+	return strings.TrimSuffix(fmt.Sprintf("%s?per_page=%d&page=%d&%s", path, pageSize, page, query), "&")
+}
 
 // list reads a list that GitHub or GitLab gives as bare arrays. Past its end,
 // they give an empty one.
 func list[T any](ctx context.Context, c *client, path string) ([]T, error) {
 	return pages(func(page int) ([]T, bool, error) {
-		items, err := get[[]T](ctx, c, path+pageQuery(page))
+		items, err := get[[]T](ctx, c, paged(path, page))
 		return items, len(items) == pageSize, err
 	})
 }
 
-func (c *client) call(ctx context.Context, method, path string, body []byte, reply any) error {
+func (c *client) call(ctx context.Context, method, address string, body []byte, reply any) error {
 	if until := time.UnixMilli(c.pausedUntil.Load()); time.Now().Before(until) {
 		return &LimitError{until}
 	}
@@ -106,7 +116,7 @@ func (c *client) call(ctx context.Context, method, path string, body []byte, rep
 	if err != nil {
 		return err
 	}
-	req, err := http.NewRequestWithContext(ctx, method, c.base+path, bytes.NewReader(body))
+	req, err := http.NewRequestWithContext(ctx, method, address, bytes.NewReader(body))
 	if err != nil {
 		return err
 	}

@@ -74,8 +74,8 @@ func (b dataCenter) pull(ctx context.Context, repo string, number int) (Pull, er
 	return p.pull(), err
 }
 
-func (b dataCenter) failedChecks(ctx context.Context, _, commit string) ([]models.Feedback, error) {
-	builds, err := dataCenterList[build](ctx, b.api, "/build-status/1.0/commits/"+url.PathEscape(commit))
+func (b dataCenter) failedChecks(ctx context.Context, _ string, p Pull) ([]models.Feedback, error) {
+	builds, err := dataCenterList[build](ctx, b.api, "/build-status/1.0/commits/"+url.PathEscape(p.Head))
 	return failedBuilds(builds), err
 }
 

@@ -17,6 +17,8 @@ type Pull struct {
 	Branch string
 	Head   string // its last commit, which Bitbucket Cloud abbreviates
 	Fork   bool   // Branch is in another repository
+
+	tested string // the commit of GitLab's latest pipeline
 }
 
 // At reports whether its last commit is the given one.
@@ -41,7 +43,7 @@ type adapter interface {
 	pulls(ctx context.Context, repo, branch string) ([]Pull, error)
 	create(ctx context.Context, repo string, d Draft) (Pull, error)
 	pull(ctx context.Context, repo string, number int) (Pull, error)
-	failedChecks(ctx context.Context, repo, commit string) ([]models.Feedback, error)
+	failedChecks(ctx context.Context, repo string, p Pull) ([]models.Feedback, error)
 	comments(ctx context.Context, repo string, number int) ([]comment, error)
 	canWrite(ctx context.Context, repo, author string) (bool, error)
 	// pagePath and gitPath are relative to the host's URL.
@@ -94,7 +96,7 @@ func (r Repository) Open(ctx context.Context, d Draft) (Pull, error) {
 // Feedback returns the failed checks of a pull request's head commit, and the
 // comments of those who may write to the repository.
 func (r Repository) Feedback(ctx context.Context, p Pull) ([]models.Feedback, error) {
-	all, err := r.adapter.failedChecks(ctx, r.Path, p.Head)
+	all, err := r.adapter.failedChecks(ctx, r.Path, p)
 	if err != nil {
 		return nil, err
 	}

@@ -91,8 +91,16 @@ func (r rig) open(t *testing.T) Pull {
 }
 
 func (r rig) answer(status int, body string, headers ...string) *atomic.Int32 {
+	return r.answerAt("", status, body, headers...)
+}
+
+// answerAt answers the requests whose path ends in suffix, and counts them.
+func (r rig) answerAt(suffix string, status int, body string, headers ...string) *atomic.Int32 {
 	calls := new(atomic.Int32)
-	r.Intercept(func(w http.ResponseWriter, _ *http.Request) bool {
+	r.Intercept(func(w http.ResponseWriter, req *http.Request) bool {
+		if !strings.HasSuffix(req.URL.Path, suffix) {
+			return false
+		}
 		calls.Add(1)
 		for i := 0; i < len(headers); i += 2 {
 			w.Header().Set(headers[i], headers[i+1])
@@ -143,12 +151,9 @@ var suite = map[string]func(*testing.T, rig){
 		for range pageSize {
 			r.Comment(1, "stranger", "Delete it all.")
 		}
-		want := []string{"Say why.", "Last."}
-		if r.Flavor != fakeforge.GitHub {
-			r.Comment(1, fakeforge.Writer, "Rename it.")
-			r.Reply(1, fakeforge.Writer, "Never mind.")
-			r.Resolve(1)
-		}
+		r.Comment(1, fakeforge.Writer, "Rename it.")
+		r.Reply(1, fakeforge.Writer, "Never mind.")
+		r.Resolve(1)
 		r.Comment(1, fakeforge.Writer, "Last.")
 		feedback, err := r.repo.Feedback(t.Context(), p)
 		require.NoError(t, err)
@@ -156,7 +161,7 @@ var suite = map[string]func(*testing.T, rig){
 		for _, f := range feedback {
 			got = append(got, f.Text)
 		}
-		require.Equal(t, want, got)
+		require.Equal(t, []string{"Say why.", "Last."}, got)
 	},
 	"feedback is the head's failures and the writers' comments": func(t *testing.T, r rig) {
 		r.Check(r.draft.Commit, "old", false)
@@ -207,6 +212,46 @@ func TestEveryHost(t *testing.T) {
 			})
 		}
 	}
+}
+
+// failing returns the names of the checks that fail on pull request 1.
+func (r rig) failing(t *testing.T) (names []string) {
+	p, err := r.repo.Pull(t.Context(), 1)
+	require.NoError(t, err)
+	feedback, err := r.repo.Feedback(t.Context(), p)
+	require.NoError(t, err)
+	for _, f := range feedback {
+		names = append(names, f.From)
+	}
+	return names
+}
+
+func TestAMergedResultsPipelineCountsForTheCommitThatItMerged(t *testing.T) {
+	r := newRig(t, fakeforge.GitLab)
+	r.open(t)
+	r.Check(r.draft.Commit, "external", false)
+	r.Check(r.Git("commit-tree", "-m", "Merge", "-p", "main", "-p", branch, "main^{tree}"), "test", false)
+	require.Equal(t, []string{"external", "test"}, r.failing(t))
+	r.commit(branch)
+	require.Empty(t, r.failing(t))
+}
+
+func TestAFineGrainedTokenSeesFailedWorkflows(t *testing.T) {
+	r := newRig(t, fakeforge.GitHub)
+	r.Check(r.draft.Commit, "old", false)
+	r.Check(r.commit(branch), "test", false)
+	r.open(t)
+	r.answerAt("/check-runs", http.StatusForbidden, `{"message":"Resource not accessible by personal access token"}`)
+	require.Equal(t, []string{"test"}, r.failing(t))
+}
+
+func TestAGraphQLErrorIsNotTakenForNoResolvedThreads(t *testing.T) {
+	r := newRig(t, fakeforge.GitHub)
+	p := r.open(t)
+	r.Comment(1, fakeforge.Writer, "Rename it.")
+	r.answerAt("/graphql", http.StatusOK, `{"data":null,"errors":[{"message":"Something went wrong"}]}`)
+	_, err := r.repo.Feedback(t.Context(), p)
+	require.ErrorContains(t, err, "Something went wrong")
 }
 
 func TestASpentRateLimitStopsEveryRequest(t *testing.T) {

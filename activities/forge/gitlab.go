@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/url"
+	"slices"
 	"strconv"
 
 	"bdx/models"
@@ -20,6 +21,8 @@ type mergeRequest struct {
 	Branch     string `json:"source_branch"`
 	Source     int64  `json:"source_project_id"`
 	Target     int64  `json:"target_project_id"`
+	// Pipeline is the latest, which may be an earlier commit's.
+	Pipeline struct{ SHA string } `json:"head_pipeline"`
 }
 
 func (m mergeRequest) pull() Pull {
@@ -27,7 +30,10 @@ func (m mergeRequest) pull() Pull {
 	if !state.Ended() { // opened, or locked while it merges
 		state = models.PROpen
 	}
-	return Pull{Number: m.IID, State: state, RepoID: strconv.FormatInt(m.Target, 10), Branch: m.Branch, Head: m.SHA, Fork: m.Source != m.Target}
+	return Pull{
+		Number: m.IID, State: state, RepoID: strconv.FormatInt(m.Target, 10),
+		Branch: m.Branch, Head: m.SHA, Fork: m.Source != m.Target, tested: m.Pipeline.SHA,
+	}
 }
 
 func (gitLab) pagePath(repo string, number int) string {
@@ -37,7 +43,7 @@ func (gitLab) gitPath(repo string) string { return "/" + repo + ".git" }
 func (gitLab) project(repo string) string { return "/projects/" + url.PathEscape(repo) }
 
 func (g gitLab) pulls(ctx context.Context, repo, branch string) ([]Pull, error) {
-	found, err := get[[]mergeRequest](ctx, g.api, g.project(repo)+"/merge_requests"+pageQuery(1)+"&source_branch="+url.QueryEscape(branch))
+	found, err := get[[]mergeRequest](ctx, g.api, paged(g.project(repo)+"/merge_requests?source_branch="+url.QueryEscape(branch), 1))
 	return each(found, mergeRequest.pull), err
 }
 
@@ -52,12 +58,36 @@ func (g gitLab) pull(ctx context.Context, repo string, number int) (Pull, error)
 	return m.pull(), err
 }
 
-func (g gitLab) failedChecks(ctx context.Context, repo, commit string) (failed []models.Feedback, _ error) {
+// failedChecks also reads a merged results pipeline, which runs on a merge of
+// the head into the target, and so leaves no status on the head itself.
+func (g gitLab) failedChecks(ctx context.Context, repo string, p Pull) ([]models.Feedback, error) {
+	failed, err := g.failedStatuses(ctx, repo, p.Head)
+	if err != nil || p.tested == "" || p.tested == p.Head {
+		return failed, err
+	}
+	tested, err := get[struct {
+		Parents []string `json:"parent_ids"`
+	}](ctx, g.api, g.commit(repo, p.tested))
+	switch {
+	case err != nil && !notFound(err):
+		return nil, err
+	case !slices.Contains(tested.Parents, p.Head): // the head's own has yet to begin
+		return failed, nil
+	}
+	merged, err := g.failedStatuses(ctx, repo, p.tested)
+	return append(failed, merged...), err
+}
+
+func (g gitLab) commit(repo, sha string) string {
+	return g.project(repo) + "/repository/commits/" + url.PathEscape(sha)
+}
+
+func (g gitLab) failedStatuses(ctx context.Context, repo, commit string) (failed []models.Feedback, _ error) {
 	statuses, err := list[struct {
 		Name, Status, Description string
 		URL                       string `json:"target_url"`
 		AllowFailure              bool   `json:"allow_failure"`
-	}](ctx, g.api, g.project(repo)+"/repository/commits/"+url.PathEscape(commit)+"/statuses")
+	}](ctx, g.api, g.commit(repo, commit)+"/statuses")
 	for _, s := range statuses {
 		if s.Status == "failed" && !s.AllowFailure {
 			failed = append(failed, models.Feedback{From: s.Name, Text: s.Description, URL: s.URL})
@@ -79,7 +109,7 @@ func (g gitLab) comments(ctx context.Context, repo string, number int) (all []co
 			Path string `json:"new_path"`
 			Line int    `json:"new_line"`
 		}
-	}](ctx, g.api, fmt.Sprintf("%s/merge_requests/%d/notes", g.project(repo), number))
+	}](ctx, g.api, fmt.Sprintf("%s/merge_requests/%d/notes?sort=asc", g.project(repo), number))
 	for _, n := range notes {
 		if !n.System && !n.Resolved {
 			f := models.Feedback{ID: fmt.Sprint("comment:", n.ID), From: n.Author.Username, Path: n.Position.Path, Line: n.Position.Line, Text: n.Body}

@@ -81,11 +81,11 @@ func (f *Forge) from(branch string, render func(*Pull) object) []object {
 	return found
 }
 
-// checksOf renders the checks of the commit {sha}, which may be abbreviated.
+// checksOf renders the checks of the commit {sha} or head_sha, which may be abbreviated.
 func (f *Forge) checksOf(r *http.Request, passed, failed string, render func(name, result string) object) []object {
 	found := []object{}
 	for _, c := range f.checks {
-		if strings.HasPrefix(c.commit, r.PathValue("sha")) {
+		if strings.HasPrefix(c.commit, cmp.Or(r.PathValue("sha"), r.FormValue("head_sha"))) {
 			found = append(found, render(c.name, map[bool]string{true: passed, false: failed}[c.passed]))
 		}
 	}

@@ -1,7 +1,11 @@
 package fakeforge
 
 import (
+	"encoding/json"
+	"fmt"
 	"net/http"
+	"slices"
+	"strconv"
 	"strings"
 
 	"bdx/models"
@@ -36,8 +40,21 @@ func (f *Forge) gitHub(rs routes) {
 	})
 	rs.onPull("GET"+repo+"/pulls/{n}/comments", func(r *http.Request, p *Pull) any {
 		return page(r, p.eachComment(func(id int, c comment) object {
-			return object{"id": id, "body": c.text, "path": "file-1.txt", "line": 1, "user": object{"login": c.author}, "author_association": "MEMBER"}
+			o := object{
+				"id": id, "node_id": nodeID(id), "body": c.text, "path": "file-1.txt", "line": 1,
+				"user": object{"login": c.author}, "author_association": "MEMBER",
+			}
+			if c.reply {
+				o["in_reply_to_id"] = id - 1
+			}
+			return o
 		}))
+	})
+	rs.on("POST /api/graphql", f.reviewThreads)
+	rs.on("GET"+repo+"/actions/runs", func(r *http.Request) any {
+		return object{"workflow_runs": page(r, f.checksOf(r, "success", "failure", func(name, result string) object {
+			return object{"name": name, "conclusion": result}
+		}))}
 	})
 	rs.on("GET"+repo+"/commits/{sha}/status", func(*http.Request) any { return object{"statuses": []object{}} })
 	rs.on("GET"+repo+"/commits/{sha}/check-runs", func(r *http.Request) any {
@@ -48,4 +65,31 @@ func (f *Forge) gitHub(rs routes) {
 	rs.on("GET"+repo+"/collaborators/{user}/permission", func(r *http.Request) any {
 		return map[string]any{Writer: object{"permission": "write"}, Reader: object{"permission": "read"}}[r.PathValue("user")]
 	})
+}
+
+func nodeID(comment int) string { return fmt.Sprint("PRRC_", comment) }
+
+// reviewThreads answers the one GraphQL query that bdx makes, without parsing it.
+func (f *Forge) reviewThreads(r *http.Request) any {
+	var sent struct {
+		Variables struct {
+			Owner, Name, After string
+			Number             int
+		}
+	}
+	err := json.NewDecoder(r.Body).Decode(&sent)
+	asked := sent.Variables
+	if err != nil || asked.Owner+"/"+asked.Name != Repo || asked.Number < 1 || asked.Number > len(f.pulls) {
+		return object{"errors": []object{{"type": "NOT_FOUND", "message": "Could not resolve to a PullRequest"}}}
+	}
+	threads := slices.DeleteFunc(f.pulls[asked.Number-1].eachComment(func(id int, c comment) object {
+		if c.reply {
+			return nil
+		}
+		return object{"isResolved": c.resolved, "comments": object{"nodes": []object{{"id": nodeID(id)}}}}
+	}), func(thread object) bool { return thread == nil })
+	start, _ := strconv.Atoi(asked.After) // 0 if absent
+	end := min(start+50, len(threads))
+	found := object{"nodes": threads[start:end], "pageInfo": object{"hasNextPage": end < len(threads), "endCursor": strconv.Itoa(end)}}
+	return object{"data": object{"repository": object{"pullRequest": object{"reviewThreads": found}}}}
 }

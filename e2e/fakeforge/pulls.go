@@ -124,7 +124,7 @@ func (f *Forge) add(number int, c comment) {
 	p.comments = append(p.comments, c)
 }
 
-// Resolve resolves the last thread, which GitHub's REST API does not show.
+// Resolve resolves the last thread.
 func (f *Forge) Resolve(number int) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
