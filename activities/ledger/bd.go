@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -123,24 +124,50 @@ func (s bdSource) Read(ctx context.Context) (*Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	g, err := parseJSONL(bytes.NewReader(out))
-	if err != nil {
-		return nil, fmt.Errorf("bd export: %w", err)
-	}
 	rest := s.rest(ctx, time.Since(began))
+	g, err := s.parse(ctx, out)
+	if err != nil {
+		return nil, err
+	}
 	var bd struct{ Version string }
 	if err := s.workspace.query(ctx, &bd, "version"); err != nil {
 		return nil, err
 	}
 	g.shallow = semver.Compare("v"+bd.Version, "v1.0.5") < 0
-	for _, r := range g.records {
-		if err := s.addComments(ctx, r); err != nil {
+	if slices.ContainsFunc(g.vertices, hasCustomStatus) {
+		var setting struct{ Value string }
+		if err := s.workspace.query(ctx, &setting, "config", "get", customStatusKey); err != nil {
 			return nil, err
 		}
+		g.customStatuses = setting.Value
 	}
-	snapshot := g.snapshot(time.Now(), s.workspace.cfg.Scrubber)
+	snapshot := g.snapshot(time.Now())
 	snapshot.expireBy(time.Now().Add(rest))
 	return snapshot, nil
+}
+
+func (s bdSource) parse(ctx context.Context, export []byte) (*graph, error) {
+	g := newGraph(s.workspace.cfg.Scrubber)
+	var failure error
+	if err := g.readLines(bytes.NewReader(export), func(line []byte) error {
+		r, fault := parseLine(line)
+		if r != nil && failure == nil {
+			failure = s.addComments(ctx, r)
+			g.addRecord(r)
+		}
+		return fault
+	}); err != nil {
+		return nil, fmt.Errorf("bd export: %w", err)
+	}
+	return g, failure
+}
+
+func hasCustomStatus(v *vertex) bool {
+	switch v.status {
+	case models.IssueOpen, models.IssueInProgress, models.IssueBlocked, models.IssueDeferred, models.IssueClosed, models.IssuePinned, models.IssueHooked:
+		return false
+	}
+	return true
 }
 
 func (s bdSource) addComments(ctx context.Context, r *record) error {

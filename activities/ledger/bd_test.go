@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -34,11 +35,19 @@ func read(t *testing.T, s Source) *Snapshot {
 
 func ids(s *Snapshot, keep func(models.Issue) bool) (kept []string) {
 	for _, e := range s.Entries {
-		if keep(e.Issue) {
-			kept = append(kept, e.Issue.ID)
+		if issue, _ := e.Issue(); keep(issue) {
+			kept = append(kept, issue.ID)
 		}
 	}
 	return kept
+}
+
+func issueOf(t *testing.T, s *Snapshot, id string) models.Issue {
+	t.Helper()
+	i := slices.IndexFunc(s.Entries, func(e Entry) bool { return e.ID == id })
+	require.NotEqual(t, -1, i, "no issue %s", id)
+	issue, _ := s.Entries[i].Issue()
+	return issue
 }
 
 // randomLedger links each issue only to earlier ones, as bd refuses cycles.
@@ -89,6 +98,18 @@ func TestReadyAndBlockedAgreeWithBd(t *testing.T) {
 	}
 }
 
+func TestActiveCustomStatusesAreReady(t *testing.T) {
+	w, l := realLedger(t)
+	w.Run(t, "config", "set", "status.custom", "plain, triaged:active,qa:wip")
+	for _, status := range []string{"plain", "triaged", "qa"} {
+		w.Run(t, "create", "--id=demo-"+status, "--title=Issue")
+		w.Run(t, "update", "demo-"+status, "--status="+status)
+	}
+	for _, source := range l.InFolder(w.Dir).Sources[:2] {
+		require.Equal(t, []string{"demo-triaged"}, ids(read(t, source), func(i models.Issue) bool { return i.Ready }), source.Kind())
+	}
+}
+
 func TestSQLSeesEveryChangeAndAgreesWithExport(t *testing.T) {
 	w, l := realLedger(t)
 	sources := l.InFolder(w.Dir).Sources
@@ -104,23 +125,24 @@ func TestSQLSeesEveryChangeAndAgreesWithExport(t *testing.T) {
 		{"dep", "add", "demo-a", "demo-b"},
 		{"comments", "add", "demo-a", "Hello"},
 		{"update", "demo-b", "--title=C"},
+		{"config", "set", "status.custom", "triaged:active"},
 	} {
 		before := version()
 		require.Equal(t, before, version())
 		w.Run(t, args...)
 		require.NotEqual(t, before, version(), args)
 	}
-	want := read(t, sources[1]).Entries[0].Issue
+	want := issueOf(t, read(t, sources[1]), "demo-a")
 	require.Equal(t, "Hello", want.Comments[0].Text)
 	require.True(t, want.Blocked)
-	require.Equal(t, want, read(t, sources[0]).Entries[0].Issue)
+	require.Equal(t, want, issueOf(t, read(t, sources[0]), "demo-a"))
 
 	// The columns of bd 1.0.5, and one fewer than any bd has.
 	w.SQL(t, "DROP TABLE dependencies",
 		"CREATE TABLE dependencies (issue_id text, depends_on_issue_id text, depends_on_wisp_id text, depends_on_external text, type text)",
 		"INSERT INTO dependencies VALUES ('demo-a', 'demo-b', NULL, NULL, 'blocks')",
 		"ALTER TABLE issues DROP COLUMN design")
-	require.Equal(t, want, read(t, sources[0]).Entries[0].Issue)
+	require.Equal(t, want, issueOf(t, read(t, sources[0]), "demo-a"))
 }
 
 func TestWorkspaceWritesAreSafeToRepeat(t *testing.T) {

@@ -21,6 +21,7 @@ import (
 type Ledgers struct {
 	cfg      *config.Config
 	comments sync.Map // see bdSource
+	exports  sync.Map // path to knownLines
 
 	mu    sync.Mutex
 	pools map[endpoint]*sql.DB

@@ -105,7 +105,7 @@ func (l *Ledgers) InFolder(dir string) Location {
 		found.Sources = append(found.Sources, bdSource{NewWorkspace(l.cfg, dir), f, &l.comments})
 	}
 	if f.has("issues.jsonl") {
-		found.Sources = append(found.Sources, exportSource{filepath.Join(f.beads, "issues.jsonl"), l.cfg.Scrubber})
+		found.Sources = append(found.Sources, exportSource{l, filepath.Join(f.beads, "issues.jsonl")})
 	}
 	return found
 }

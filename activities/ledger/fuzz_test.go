@@ -23,17 +23,18 @@ func FuzzJSONL(f *testing.F) {
 	f.Add(`{"id":"a","priority":"high","defer_until":"9999-12-31T23:59:59-23:00","metadata":{"k":[1]}}` + "\n<<<<<<< HEAD\n")
 	f.Add(`{"id":" "}`)
 	f.Fuzz(func(t *testing.T, text string) {
-		g, err := parseJSONL(strings.NewReader(good + text))
+		g, _, err := readExport(strings.NewReader(good+text), knownLines{}, config.NewScrubber())
 		require.NoError(t, err)
-		snapshot := g.snapshot(time.Now(), config.NewScrubber())
+		snapshot := g.snapshot(time.Now())
 		var ids []string
 		for _, entry := range snapshot.Entries {
-			require.NotEmpty(t, entry.Issue.ID)
-			require.NotContains(t, ids, entry.Issue.ID)
-			require.False(t, entry.Issue.Ready && entry.Issue.Blocked)
-			_, err := json.Marshal(entry)
+			issue, events := entry.Issue()
+			require.NotEmpty(t, issue.ID)
+			require.NotContains(t, ids, issue.ID)
+			require.False(t, issue.Ready && issue.Blocked)
+			_, err := json.Marshal([]any{issue, events})
 			require.NoError(t, err)
-			ids = append(ids, entry.Issue.ID)
+			ids = append(ids, issue.ID)
 		}
 		require.True(t, slices.Contains(ids, "the-good-line") || strings.Contains(text, "the-good-line"))
 		require.Len(t, snapshot.Problems, min(snapshot.ProblemCount, maxProblems))

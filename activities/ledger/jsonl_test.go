@@ -15,9 +15,9 @@ import (
 
 func parse(t *testing.T, lines ...string) *Snapshot {
 	t.Helper()
-	g, err := parseJSONL(strings.NewReader(strings.Join(lines, "\r\n")))
+	g, _, err := readExport(strings.NewReader(strings.Join(lines, "\r\n")), knownLines{}, config.NewScrubber("canary-secret"))
 	require.NoError(t, err)
-	return g.snapshot(time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC), config.NewScrubber("canary-secret"))
+	return g.snapshot(time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC))
 }
 
 func TestUntidyExportLoads(t *testing.T) {
@@ -33,10 +33,10 @@ func TestUntidyExportLoads(t *testing.T) {
 		`{"title":"no id"}`,
 		`{"id":"c","due_at":"soon","dependencies":[{"depends_on_id":"a","type":"parent_child"},{"depends_on_id":"gone","type":"blocks"}]}`)
 	require.Equal(t, []string{"a", "b", "c"}, ids(s, func(models.Issue) bool { return true }))
-	a := s.Entries[0].Issue
+	a := issueOf(t, s, "a")
 	require.Equal(t, "New review 7 2025-01-02T00:00:00Z", strings.Join([]string{a.Title, a.Status, a.Comments[0].ID, a.UpdatedAt.Format(time.RFC3339)}, " "))
 	require.Equal(t, []models.IssueRef{{ID: "c", DepType: "parent-child"}}, a.Dependents)
-	require.True(t, s.Entries[2].Issue.Ready)
+	require.True(t, issueOf(t, s, "c").Ready)
 	require.Len(t, s.Problems, 5)
 	for i, start := range []string{"line 3: not JSON", "line 7: longer", "line 8: priority", "line 9: not an issue", "line 10: due_at"} {
 		require.Contains(t, s.Problems[i], start)
@@ -44,7 +44,7 @@ func TestUntidyExportLoads(t *testing.T) {
 }
 
 func TestAFileOfNoIssuesIsRefused(t *testing.T) {
-	_, err := parseJSONL(strings.NewReader("id,title\n"))
+	_, _, err := readExport(strings.NewReader("id,title\n"), knownLines{}, config.NewScrubber())
 	require.ErrorContains(t, err, "line 1")
 }
 
@@ -52,10 +52,11 @@ func TestSecretsAreRedactedFromEveryField(t *testing.T) {
 	s := parse(t, strings.ReplaceAll(`{"id":"a","title":"S","description":"S","design":"S","notes":"S","acceptance_criteria":"S","assignee":"S",`+
 		`"owner":"S","created_by":"S","external_ref":"S","close_reason":"S","labels":["S"],"metadata":{"k":"S"},"due_at":"`+strings.Repeat("x", 30)+`S",`+
 		`"comments":[{"author":"S","text":"S"}],"dependencies":[{"depends_on_id":"S"}]}`, "S", "canary-secret"))
-	all, err := json.Marshal(s)
+	issue, events := s.Entries[0].Issue()
+	all, err := json.Marshal([]any{s, issue, events})
 	require.NoError(t, err)
 	require.NotContains(t, string(all), "canary")
-	require.Equal(t, config.Redacted, s.Entries[0].Issue.Title)
+	require.Equal(t, config.Redacted, issue.Title)
 }
 
 func TestBlocksReachDescendantsAndDeferralsExpire(t *testing.T) {

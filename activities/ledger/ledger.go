@@ -28,8 +28,11 @@ type Snapshot struct {
 	Expires time.Time
 }
 
-// Entry is an issue and its history, oldest first.
+// Entry is what can be told of an issue without its text.
 type Entry struct {
-	Issue  models.Issue
-	Events []models.IssueEvent
+	ID, Status     string
+	Ready, Blocked bool
+	LastActivity   time.Time
+
+	vertex *vertex
 }

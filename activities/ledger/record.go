@@ -130,7 +130,7 @@ func (r *record) issue(scrubber *config.Scrubber) models.Issue {
 	for _, e := range r.Dependencies {
 		issue.Dependencies = append(issue.Dependencies, models.IssueRef{ID: clean(e.Target), DepType: clean(e.Type)})
 	}
-	slices.SortStableFunc(issue.Dependencies, func(a, b models.IssueRef) int { return cmp.Compare(a.ID, b.ID) })
+	slices.SortStableFunc(issue.Dependencies, byID)
 	for _, c := range r.Comments {
 		issue.Comments = append(issue.Comments,
 			models.Comment{ID: clean(string(c.ID)), Author: clean(c.Author), Text: clean(c.Text), CreatedAt: parseTime(c.CreatedAt)})

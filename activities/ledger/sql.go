@@ -50,7 +50,7 @@ func (s sqlSource) Version(ctx context.Context) (version string, err error) {
 			return err
 		}
 		var sums []string
-		for _, table := range []string{"issues", "labels", "dependencies", "comments"} {
+		for _, table := range []string{"issues", "labels", "dependencies", "comments", "config"} {
 			if len(tables[table]) > 0 {
 				sums = append(sums, fmt.Sprintf("(SELECT CONCAT(COUNT(*), ':', BIT_XOR(CRC32(CONCAT_WS('|', %s)))) FROM %s)",
 					strings.Join(tables[table], ", "), table))
@@ -62,7 +62,7 @@ func (s sqlSource) Version(ctx context.Context) (version string, err error) {
 }
 
 func (s sqlSource) Read(ctx context.Context) (*Snapshot, error) {
-	g := newGraph()
+	g := newGraph(s.ledgers.cfg.Scrubber)
 	err := s.in(ctx, readLimit, func(query querier) error {
 		tables, err := probe(query)
 		if err != nil {
@@ -74,7 +74,7 @@ func (s sqlSource) Read(ctx context.Context) (*Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	return g.snapshot(time.Now(), s.ledgers.cfg.Scrubber), nil
+	return g.snapshot(time.Now()), nil
 }
 
 // probe returns the quoted columns of each table, since they vary with bd's version.
@@ -126,11 +126,14 @@ func (t tableReader) each(table string, into fields, row func()) error {
 func (t tableReader) readInto(g *graph) error {
 	var (
 		r                   record
-		link                edge
+		dependency          edge
 		note                comment
 		happened            event
 		id, label, metadata string
+		key, value          string
+		records             []*record
 	)
+	byID := map[string]*record{}
 	issue := fields{
 		"id": &r.ID, "title": &r.Title, "description": &r.Description, "design": &r.Design, "acceptance_criteria": &r.AcceptanceCriteria,
 		"notes": &r.Notes, "status": &r.Status, "priority": &r.Priority, "issue_type": &r.IssueType, "assignee": &r.Assignee,
@@ -140,11 +143,14 @@ func (t tableReader) readInto(g *graph) error {
 	}
 	addIssue := func() {
 		r.Metadata = []byte(metadata)
-		g.add(new(r))
+		if byID[r.ID] == nil {
+			byID[r.ID] = new(r)
+			records = append(records, byID[r.ID])
+		}
 	}
 	attach := func(add func(*record)) func() {
 		return func() {
-			if owner := g.records[id]; owner != nil {
+			if owner := byID[id]; owner != nil {
 				add(owner)
 			}
 		}
@@ -158,23 +164,29 @@ func (t tableReader) readInto(g *graph) error {
 		{"wisps", issue, addIssue}, // they are not shown, but they can block
 		{"labels", fields{"issue_id": &id, "label": &label}, attach(func(r *record) { r.Labels = append(r.Labels, label) })},
 		{"dependencies", fields{
-			"issue_id": &id, "type": &link.Type, "metadata": &metadata,
-			"depends_on_issue_id depends_on_wisp_id depends_on_external depends_on_id": &link.Target,
+			"issue_id": &id, "type": &dependency.Type, "metadata": &metadata,
+			"depends_on_issue_id depends_on_wisp_id depends_on_external depends_on_id": &dependency.Target,
 		}, attach(func(r *record) {
-			link.Metadata = []byte(metadata)
-			r.Dependencies = append(r.Dependencies, link)
+			dependency.Metadata = []byte(metadata)
+			r.Dependencies = append(r.Dependencies, dependency)
 		})},
 		{"comments", fields{"issue_id": &id, "id": (*string)(&note.ID), "author": &note.Author, "text": &note.Text, "created_at": &note.CreatedAt},
 			attach(func(r *record) { r.Comments = append(r.Comments, note) })},
 		{"events", fields{"issue_id": &id, "event_type": &happened.kind, "actor": &happened.actor, "created_at": &happened.at},
 			attach(func(r *record) { r.events = append(r.events, happened) })},
+		{"config", fields{"key": &key, "value": &value}, func() {
+			if key == customStatusKey {
+				g.customStatuses = value
+			}
+		}},
 	} {
 		if err := t.each(table.name, table.into, table.row); err != nil {
 			return fmt.Errorf("read %s: %w", table.name, err)
 		}
 	}
-	for _, r := range g.records {
+	for _, r := range records {
 		r.normalize()
+		g.addRecord(r)
 	}
 	return nil
 }

@@ -33,6 +33,7 @@ var scenarios = map[string]scenario{
 	"throughput": throughput,
 	"inflight":   inFlight,
 	"pages":      pages,
+	"mirror":     mirrorLag,
 	"alert":      alertLatency,
 	"recovery":   recovery,
 	"mcp":        mcpLatency,

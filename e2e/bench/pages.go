@@ -19,22 +19,34 @@ var timedPages = []struct{ name, path, want string }{
 	{"issue page", "/issues/" + harness.Issue(1), "Activity"},
 }
 
-// pages times whole pages over HTTP, on a ledger of some size and on one ten
-// times as large. The smaller is the larger's baseline.
+// pages times whole pages over HTTP.
 func pages(ctx context.Context, size sizes) ([]row, error) {
-	small, err := timePages(ctx, size.issues, size.samples)
+	return onBacklogs(size.issues, func(b backlog) ([]figure, error) { return timePages(ctx, b.server, b.issues, size.samples) })
+}
+
+// backlog is a server with one linked folder, whose ledger is an export.
+type backlog struct {
+	server *harness.Server
+	dir    string
+	issues int
+}
+
+// onBacklogs measures a ledger of some size and one ten times as large. The
+// smaller is the larger's baseline.
+func onBacklogs(issues int, measure func(backlog) ([]figure, error)) ([]row, error) {
+	small, err := onBacklog(issues, measure)
 	if err != nil {
 		return nil, err
 	}
-	large, err := timePages(ctx, 10*size.issues, size.samples)
+	large, err := onBacklog(10*issues, measure)
 	rows := make([]row, len(large))
 	for i := range rows {
-		rows[i] = row{large[i], figure{fmt.Sprint(size.issues, " issues"), small[i].value}}
+		rows[i] = row{large[i], figure{fmt.Sprint(issues, " issues"), small[i].value}}
 	}
 	return rows, err
 }
 
-func timePages(ctx context.Context, issues, samples int) (figures []figure, err error) {
+func onBacklog(issues int, measure func(backlog) ([]figure, error)) ([]figure, error) {
 	root, err := os.MkdirTemp("", "bdx-bench-")
 	if err != nil {
 		return nil, err
@@ -53,6 +65,10 @@ func timePages(ctx context.Context, issues, samples int) (figures []figure, err 
 	if err := server.Start(); err != nil {
 		return nil, err
 	}
+	return measure(backlog{server, dir, issues})
+}
+
+func timePages(ctx context.Context, server *harness.Server, issues, samples int) (figures []figure, err error) {
 	for _, page := range timedPages {
 		ms := make([]float64, warmUp+samples)
 		for i := range ms {

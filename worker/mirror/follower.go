@@ -163,14 +163,13 @@ func summarize(kind models.LedgerSource, s *ledger.Snapshot) models.LedgerState 
 		state.Notice = exportNotice
 	}
 	byStatus, ready := map[string]int{}, 0
-	for i := range s.Entries {
-		e := &s.Entries[i]
-		byStatus[e.Issue.Status]++
-		if e.Issue.Ready {
+	for _, e := range s.Entries {
+		byStatus[e.Status]++
+		if e.Ready {
 			ready++
 		}
-		if n := len(e.Events); n > 0 && e.Events[n-1].CreatedAt.After(state.LastActivity) {
-			state.LastActivity = e.Events[n-1].CreatedAt
+		if e.LastActivity.After(state.LastActivity) {
+			state.LastActivity = e.LastActivity
 		}
 	}
 	state.Counts = models.IssueCounts{

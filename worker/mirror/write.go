@@ -2,9 +2,6 @@ package mirror
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
-	"encoding/json"
 	"maps"
 	"slices"
 
@@ -31,18 +28,13 @@ func (f *follower) storeIssues(ctx context.Context, entries []ledger.Entry) (err
 	var chunk []store.MirroredIssue
 	size := 0
 	for i, e := range entries {
-		encoded, err := json.Marshal(e)
-		if err != nil {
-			return err
+		digest := e.Digest()
+		digests[e.ID] = digest
+		if digest != f.digests[e.ID] {
+			issue, events := e.Issue()
+			chunk, size = append(chunk, store.MirroredIssue{Issue: issue, Events: events, Digest: digest}), size+e.Size()
 		}
-		sum := sha256.Sum256(encoded)
-		digest := hex.EncodeToString(sum[:12])
-		if _, twice := digests[e.Issue.ID]; !twice { // redaction can make two ids one
-			digests[e.Issue.ID] = digest
-			if digest != f.digests[e.Issue.ID] {
-				chunk, size = append(chunk, store.MirroredIssue{Issue: e.Issue, Events: e.Events, Digest: digest}), size+len(encoded)
-			}
-		}
+		delete(f.digests, e.ID) // which leaves those that are gone
 		if len(chunk) == chunkIssues || size >= chunkBytes || len(chunk) > 0 && i == len(entries)-1 {
 			if err := f.write(ctx, func(tx *store.Tx) error { return tx.PutIssues(id, chunk...) }); err != nil {
 				return err
@@ -50,9 +42,7 @@ func (f *follower) storeIssues(ctx context.Context, entries []ledger.Entry) (err
 			chunk, size = chunk[:0], 0
 		}
 	}
-	gone := f.digests
-	maps.DeleteFunc(gone, func(id, _ string) bool { return digests[id] != "" })
-	if err := deleteIssues(ctx, f.write, id, gone); err != nil {
+	if err := deleteIssues(ctx, f.write, id, f.digests); err != nil {
 		return err
 	}
 	f.digests = digests

@@ -28,10 +28,14 @@ func (s *Sync) sweepFolder(ctx context.Context, page models.Page) (done bool, er
 	if snapshot == nil {
 		return true, nil
 	}
+	issues := make([]models.Issue, len(snapshot.Entries))
+	for i, entry := range snapshot.Entries {
+		issues[i], _ = entry.Issue()
+	}
 	err = s.Store.Write(ctx, func(tx *store.Tx) error {
 		_, err := tx.UpdateOutline(page.ID, func(o *models.Outline) error {
 			if done = o.Page.Version == page.Version; done {
-				atOdds, missing := compare(o, dir, snapshot.Entries)
+				atOdds, missing := compare(o, dir, issues)
 				catchUp(o, dir, atOdds, missing)
 			}
 			return nil
@@ -42,18 +46,18 @@ func (s *Sync) sweepFolder(ctx context.Context, page models.Page) (done bool, er
 }
 
 // compare is the store's IssuesAtOdds and IssuesOffPage for issues that it does not hold.
-func compare(o *models.Outline, dir string, entries []ledger.Entry) (atOdds, missing []models.Issue) {
+func compare(o *models.Outline, dir string, issues []models.Issue) (atOdds, missing []models.Issue) {
 	bullets := make(map[models.IssueLink]models.Bullet, len(o.Bullets))
 	for _, b := range o.Bullets {
 		bullets[b.Props.Code] = b
 	}
-	for _, entry := range entries {
-		want := models.NewIssueBullet(dir, entry.Issue)
+	for _, issue := range issues {
+		want := models.NewIssueBullet(dir, issue)
 		switch b, ok := bullets[want.Props.Code]; {
-		case !ok && entry.Issue.Status == models.IssueOpen:
-			missing = append(missing, entry.Issue)
+		case !ok && issue.Status == models.IssueOpen:
+			missing = append(missing, issue)
 		case ok && b.ClosingFor == "" && (b.Box != want.Box || b.Text != want.Text):
-			atOdds = append(atOdds, entry.Issue)
+			atOdds = append(atOdds, issue)
 		}
 	}
 	slices.SortFunc(missing, func(a, b models.Issue) int {
