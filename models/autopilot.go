@@ -122,6 +122,7 @@ const (
 	StageMerging   Stage = "merging"   // it is in the merge queue
 	StageReviewing Stage = "reviewing" // its pull request is open
 	StageClosing   Stage = "closing"   // it has landed
+	StageFinishing Stage = "finishing" // it is an epic, whose children have all finished
 	StageDone      Stage = "done"
 	StageSetAside  Stage = "set_aside"
 )

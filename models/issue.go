@@ -19,6 +19,9 @@ const (
 // NotWork lists the issue types that bd ready leaves out.
 var NotWork = []string{"gate", "molecule", "message", "merge-request", "agent", "role", "rig"}
 
+// Epic is the type of an issue whose work is that of its children.
+const Epic = "epic"
+
 // ParentChild is the type of the link from an issue to its parent.
 const ParentChild = "parent-child"
 

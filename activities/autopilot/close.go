@@ -22,6 +22,25 @@ func (j *job) close(ctx context.Context) error {
 	return j.Missions.Ledgers.Refresh(ctx, j.a.ProjectID)
 }
 
+// closeEpic closes an epic once the base has its children's work. bd has the
+// last word, and refuses one that has gained a child or a blocker.
+func (j *job) closeEpic(ctx context.Context) error {
+	switch obstacle, err := j.obstacle(ctx); {
+	case err != nil:
+		return err
+	case obstacle != "":
+		return j.setAside(ctx, obstacle)
+	}
+	if refusal := j.ledger().Close(ctx, j.IssueID, "autopilot", "All its children are closed."); refusal != nil {
+		if _, err := j.ledger().Show(ctx, j.IssueID); err != nil && models.CodeOf(err) != models.NotFound {
+			return err // no refusal, then, but a ledger that cannot be reached
+		}
+		return j.setAside(ctx, refusal.Error())
+	}
+	j.Stage = models.StageDone
+	return j.Missions.Ledgers.Refresh(ctx, j.a.ProjectID)
+}
+
 // reopen undoes an agent's closing of its issue.
 func (j *job) reopen(ctx context.Context) error {
 	if j.m.AgentID == "" || j.m.IssueStatus != models.IssueClosed && j.m.IssueStatus != "" || j.m.PRState == models.PRMerged {

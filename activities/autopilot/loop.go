@@ -135,7 +135,10 @@ func (p *pilot) look(ctx context.Context, a *models.Autopilot) (over bool, err e
 		return false, err
 	}
 	ready := survey.Ready()
-	return idle && len(ready) == 0, p.pick(ctx, ready[:min(free, len(ready))])
+	return idle && len(ready)+len(survey.Epics) == 0, errors.Join(
+		p.pick(ctx, survey.Epics, models.StageFinishing),
+		p.pick(ctx, ready[:min(free, len(ready))], models.StageStarting),
+	)
 }
 
 // canRun returns Forbidden if a change of settings keeps the autopilot from going on.
@@ -166,14 +169,14 @@ func (p *pilot) freePlaces(r store.Reader, a *models.Autopilot, tasks []models.T
 }
 
 // pick commits a task for each entry, which is the claim on dispatching it.
-func (p *pilot) pick(ctx context.Context, entries []plan.Entry) error {
+func (p *pilot) pick(ctx context.Context, entries []plan.Entry, stage models.Stage) error {
 	if len(entries) == 0 {
 		return nil
 	}
 	return p.update(ctx, p.id, func(tx *store.Tx, a *models.Autopilot) (err error) {
 		for _, e := range entries {
 			if a.State == models.AutopilotRunning && err == nil {
-				err = tx.SaveTask(models.Task{AutopilotID: p.id, IssueID: e.IssueID, Title: e.Title, Blockers: e.Blockers, Stage: models.StageStarting})
+				err = tx.SaveTask(models.Task{AutopilotID: p.id, IssueID: e.IssueID, Title: e.Title, Blockers: e.Blockers, Stage: stage})
 			}
 		}
 		return err

@@ -9,9 +9,15 @@ import (
 	"bdx/models/store"
 )
 
-// obstacle says why a picked issue must not start after all, or returns "". A
-// pause or a long check may have come since it was picked.
+// obstacle brings the base up to date, and says why a picked issue must not go
+// on after all, or returns "". A pause or a long check may have come since it
+// was picked.
 func (j *job) obstacle(ctx context.Context) (string, error) {
+	if j.a.Local {
+		if err := j.readyBase(ctx); err != nil {
+			return "", err
+		}
+	}
 	r := j.store.Read(ctx)
 	switch issue, err := r.Issue(j.a.ProjectID, j.IssueID); {
 	case models.CodeOf(err) == models.NotFound:
@@ -19,6 +25,7 @@ func (j *job) obstacle(ctx context.Context) (string, error) {
 	case err != nil:
 		return "", err
 	case j.Attempts > 0: // its own agent may have left it so
+	case j.Stage == models.StageFinishing: // an epic may be in progress, or closed by an earlier try
 	case issue.Assignee != "":
 		return "it has been claimed by " + issue.Assignee, nil
 	case issue.Status != models.IssueOpen:

@@ -42,6 +42,8 @@ func (j *job) next(r store.Reader) (_ step, err error) {
 		return j.nextToStop(resting), nil
 	case j.Stage == models.StageStarting:
 		return (*job).start, nil
+	case j.Stage == models.StageFinishing:
+		return (*job).closeEpic, nil
 	case j.Stage == models.StageClosing, resting && j.pr != nil && j.pr.Settled() && j.pr.State == models.PRMerged:
 		return (*job).close, nil
 	case j.Stage != models.StageWorking && j.m.RunNumber > j.Run: // a follow-up has come, from whomever
@@ -68,7 +70,7 @@ func (j *job) nextToStop(resting bool) step {
 	switch {
 	case !j.Stage.Active():
 		return nil
-	case resting || j.Stage == models.StageStarting || j.Stage == models.StageClosing:
+	case resting || j.Stage == models.StageStarting || j.Stage == models.StageClosing || j.Stage == models.StageFinishing:
 		return (*job).windDown
 	case !j.m.Status.Final() && !j.m.CancelRequested && j.Reason != j.a.Reason:
 		return (*job).cancel
@@ -119,11 +121,6 @@ func (j *job) start(ctx context.Context) error {
 	if sent != nil {
 		j.dispatched(sent.Record)
 		return nil
-	}
-	if j.a.Local {
-		if err := j.readyBase(ctx); err != nil {
-			return err
-		}
 	}
 	switch obstacle, err := j.obstacle(ctx); {
 	case err != nil:

@@ -14,7 +14,7 @@ type node struct {
 	parents, children []*node
 	waitsFor          []*node // its unfinished blockers
 
-	selected, finished, skipped bool
+	epic, selected, finished, skipped bool
 
 	visited, named bool
 	depth          int   // its place on the path being walked, from 1
@@ -33,6 +33,7 @@ func newGraph(in Input) *graph {
 	for i := range in.Issues {
 		issue := &in.Issues[i]
 		n := &node{Entry: Entry{IssueID: issue.ID, Title: issue.Title, Priority: issue.Priority}, issue: issue, stage: in.Stages[issue.ID]}
+		n.epic = issue.IssueType == models.Epic
 		inHand := n.stage.Active() || in.Busy[issue.ID] // an agent closes its issue before its work is saved
 		n.finished = n.stage == models.StageDone || !inHand && (issue.Status == models.IssueClosed || issue.Status == models.IssuePinned)
 		g.nodes, g.byID[issue.ID] = append(g.nodes, n), n
@@ -81,6 +82,21 @@ func (g *graph) selects(line []*node) bool {
 		(s.Label == "" || slices.ContainsFunc(line[0].issue.Labels, func(label string) bool { return strings.EqualFold(label, s.Label) }))
 }
 
+// hasChildren counts the closed ones too, which the graph may lack.
+func (n *node) hasChildren() bool {
+	return len(n.children) > 0 || slices.ContainsFunc(n.issue.Dependents, func(ref models.IssueRef) bool { return ref.DepType == models.ParentChild })
+}
+
+// wanted reports whether the autopilot means to see an issue closed. An epic
+// that it has added nothing to may be one that is kept open on purpose.
+func (g *graph) wanted(n *node) bool {
+	if !n.epic || n.finished {
+		return n.selected
+	}
+	landed := func(child *node) bool { return child.stage == models.StageDone }
+	return (n.selected || n.IssueID == g.Selection.Epic) && slices.ContainsFunc(n.children, landed)
+}
+
 // whyNot says why an issue is not to be taken, whatever becomes of its blockers.
 func (g *graph) whyNot(line []*node) string {
 	deferred := func(n *node) bool { return n.issue.Status == models.IssueDeferred || n.issue.DeferUntil.After(g.Now) }
@@ -89,11 +105,11 @@ func (g *graph) whyNot(line []*node) string {
 		return ""
 	case n.stage == models.StageSetAside:
 		return "it was set aside"
-	case issue.IssueType == "epic":
-		return "it is an epic, which is yours to close"
+	case n.epic && !n.hasChildren():
+		return "it is an epic with no children"
 	case slices.Contains(models.NotWork, issue.IssueType):
 		return "it is no work item"
-	case !n.selected:
+	case !n.selected && !n.epic: // closing an epic launches nothing
 		return "it is not selected"
 	case slices.ContainsFunc(line, deferred):
 		return "it is deferred"
@@ -101,6 +117,8 @@ func (g *graph) whyNot(line []*node) string {
 		return "it is claimed by " + issue.Assignee
 	case g.Busy[issue.ID]:
 		return "another mission has it"
+	case n.epic && issue.Status == models.IssueInProgress:
+		return ""
 	case issue.Status != models.IssueOpen:
 		return "its status is " + issue.Status
 	case !issue.Ready && !issue.Blocked:

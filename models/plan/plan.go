@@ -15,6 +15,7 @@ import (
 // Input is all that a plan depends on.
 type Input struct {
 	// Issues may leave out closed ones that have no children and are not busy.
+	// Only an epic needs its dependents.
 	Issues    []models.Issue
 	Selection models.Selection
 	// Stages has the issues that the autopilot has taken. One that it has in
@@ -46,10 +47,13 @@ type Plan struct {
 	Steps []Entry `json:"plan"`
 	// Blocked would be taken but for a blocker that will not be, or a cycle.
 	Blocked []Entry `json:"blocked"`
-	// Skipped are claimed, deferred or no work items.
+	// Skipped are claimed, deferred, epics or no work items.
 	Skipped []Entry `json:"skipped"`
 	// Cycles each list issues that wait for the next, and the last for the first.
 	Cycles [][]string `json:"cycles"`
+	// Epics can be closed now: their children have finished, and the autopilot
+	// landed one of those, or has an issue that waits for the epic.
+	Epics []Entry `json:"-"`
 }
 
 // Ready returns the steps that can start now, best first.
@@ -63,7 +67,17 @@ func Make(in Input) Plan {
 	g := newGraph(in)
 	s := &sorter{Plan: Plan{Steps: []Entry{}, Blocked: []Entry{}, Skipped: []Entry{}, Cycles: [][]string{}}}
 	for _, n := range g.nodes {
-		if n.selected && !n.finished {
+		if g.wanted(n) {
+			s.visit(n)
+		}
+	}
+	for _, n := range s.planned {
+		if n.epic && len(n.waitsFor) == 0 {
+			s.Epics = append(s.Epics, n.Entry)
+		}
+	}
+	for _, n := range g.nodes {
+		if n.selected { // the other epics, which may be in cycles
 			s.visit(n)
 		}
 	}
@@ -71,6 +85,9 @@ func Make(in Input) Plan {
 	for _, n := range g.nodes {
 		switch {
 		case !n.selected || n.finished || n.stage != "":
+		case n.epic:
+			n.Wave, n.Unblocks, n.Reason = 0, 0, cmp.Or(n.Reason, "it is an epic, whose work is that of its children")
+			fallthrough
 		case n.skipped:
 			s.Skipped = append(s.Skipped, n.Entry)
 		case n.Reason != "":
@@ -116,6 +133,9 @@ func (s *sorter) visit(n *node) {
 	case n.stage.Active():
 		n.Wave = 1
 	case n.Reason == "":
+		if n.epic { // which closes in the wave of its last child
+			wave = max(wave-1, 1)
+		}
 		n.Wave, n.index = wave, len(s.planned)+1
 		s.planned = append(s.planned, n)
 	}
@@ -160,7 +180,9 @@ func countUnblocked(planned []*node) {
 	for first := 0; first < len(planned); first += 64 {
 		clear(below)
 		for i := range min(64, len(planned)-first) {
-			below[first+i] = 1 << i
+			if !planned[first+i].epic {
+				below[first+i] = 1 << i
+			}
 		}
 		for _, e := range edges {
 			below[e.to] |= below[e.from]

@@ -85,6 +85,43 @@ func TestAnIssueThatItsAgentClosedStillBlocks(t *testing.T) {
 	assert.Equal(t, []string{"b"}, ids(plan.Make(in).Ready()))
 }
 
+func TestAnEpicClosesAfterItsChildren(t *testing.T) {
+	epic := func(id string) models.Issue {
+		return with(issue(id), func(i *models.Issue) {
+			i.IssueType, i.Dependents = models.Epic, []models.IssueRef{{ID: "long-closed", DepType: models.ParentChild}}
+		})
+	}
+	in := plan.Input{Stages: map[string]models.Stage{}, Issues: []models.Issue{
+		epic("outer"), linked(epic("inner"), models.ParentChild, "outer"), linked(issue("child"), models.ParentChild, "inner"),
+		issue("next", "outer"), epic("bucket"),
+		with(epic("empty"), func(i *models.Issue) { i.Dependents = nil }), issue("after-empty", "empty"),
+		with(epic("claimed"), func(i *models.Issue) { i.Assignee = "ada" }), issue("after-claimed", "claimed"),
+	}}
+	p := plan.Make(in)
+	require.Equal(t, []string{"child", "next"}, ids(p.Steps))
+	assert.Equal(t, []int{1, 2}, []int{p.Steps[0].Unblocks, p.Steps[1].Wave})
+	assert.Equal(t, []string{"after-claimed", "after-empty"}, ids(p.Blocked))
+	assert.Empty(t, p.Epics)
+
+	in.Stages["child"] = models.StageDone
+	for selection, want := range map[*models.Selection][]string{
+		{Epic: "inner"}: {"inner"}, {IssueIDs: []string{"next"}}: {"inner"}, {IssueIDs: []string{"child"}}: nil,
+	} {
+		chosen := in
+		chosen.Selection = *selection
+		assert.Equal(t, want, ids(plan.Make(chosen).Epics), *selection)
+	}
+	for _, id := range []string{"inner", "outer"} {
+		p = plan.Make(in)
+		assert.Equal(t, []string{id}, ids(p.Epics))
+		assert.Empty(t, p.Ready())
+		in.Stages[id] = models.StageDone
+	}
+	p = plan.Make(in)
+	assert.Equal(t, []string{"next"}, ids(p.Ready()))
+	assert.Empty(t, p.Epics, "nothing waits for the bucket, and nothing has landed in it")
+}
+
 // randomLedger has mostly forward links, and with cyclic a few backward ones.
 func randomLedger(random *rand.Rand, size int, cyclic bool) []models.Issue {
 	issues := make([]models.Issue, size)

@@ -3,6 +3,7 @@ package plan
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"bdx/models"
@@ -111,7 +112,8 @@ func list(heading string, lines []string) string {
 // Take returns the command that takes an autopilot's work, or "" if there is
 // none to take.
 func Take(a *models.Autopilot, nodes []models.Node) string {
-	if a.Landing != models.LandOnBranch || Count(nodes)[models.NodeDone] == 0 {
+	landed := func(n models.Node) bool { return n.State == models.NodeDone && n.MissionID != "" } // an epic has no mission
+	if a.Landing != models.LandOnBranch || !slices.ContainsFunc(nodes, landed) {
 		return ""
 	}
 	return "git merge " + a.Base

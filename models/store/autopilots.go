@@ -113,7 +113,8 @@ func (r Reader) Survey(a *models.Autopilot) (s plan.Survey, err error) {
 		}
 	}
 	in.Issues, err = find[models.Issue](r.db.
-		Select("id, title, status, priority, issue_type, assignee, labels, ready, blocked, defer_until, dependencies").
+		Select(`id, title, status, priority, issue_type, assignee, labels, ready, blocked, defer_until, dependencies,
+			CASE WHEN issue_type = 'epic' THEN dependents END AS dependents`).
 		Where(`project_id = ? AND (status <> 'closed' OR dependents LIKE '%parent-child%'
 			OR id IN (SELECT issue_id FROM tasks WHERE autopilot_id = ?) OR id IN ?)`, a.ProjectID, a.ID, slices.Collect(maps.Keys(in.Busy))))
 	s.Plan = plan.Make(in)
