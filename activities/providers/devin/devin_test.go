@@ -83,6 +83,21 @@ func TestEachStateHasOneMeaning(t *testing.T) {
 	}
 }
 
+func TestWaitingAfterAPullRequestIsAQuestionOnlyIfItAsksOne(t *testing.T) {
+	api, p, h := launched(t)
+	s := api.Sessions()[0]
+	s.Set("running", "waiting_for_user")
+	s.Say("I need the schema.")
+	assert.True(t, status(t, p, h).Question)
+	s.OpenPullRequest("https://github.com/acme/shop/pull/1")
+	for said, asks := range map[string]bool{
+		"Done; see https://ci.example/run?id=1.": false, "Shall I rename it too?": true, "**Keep the old name?** I can do either.": true,
+	} {
+		s.Say(said)
+		assert.Equal(t, asks, status(t, p, h).Question, said)
+	}
+}
+
 func TestFollowUpIsNotTheLastRunsFinish(t *testing.T) {
 	api, p, first := launched(t)
 	s := api.Sessions()[0]

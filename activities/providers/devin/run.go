@@ -3,6 +3,7 @@ package devin
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -49,6 +50,9 @@ func (p *Provider) replies(ctx context.Context, h providers.Handle) (said []stri
 	return said, delivered, err
 }
 
+// questionMark matches one that ends a sentence, unlike a URL's.
+var questionMark = regexp.MustCompile(`\?(\W|$)|？`)
+
 // Status implements providers.Provider.
 func (p *Provider) Status(ctx context.Context, h providers.Handle) (providers.Report, error) {
 	s, err := p.api.session(ctx, h.AgentID)
@@ -76,6 +80,10 @@ func (p *Provider) Status(ctx context.Context, h providers.Handle) (providers.Re
 	said, _, err := p.replies(ctx, h)
 	if len(said) > 0 {
 		report.Summary = said[len(said)-1]
+		// Devin often waits for its user when its work is done, too.
+		if report.PRURL != "" && !questionMark.MatchString(report.Summary) {
+			report.Question = false
+		}
 	}
 	return report, err
 }
