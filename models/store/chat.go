@@ -54,3 +54,13 @@ func (tx *Tx) RedeemChatCode(digest string, who models.ChatIdentity) (models.Cha
 
 // DeleteChatLink removes a link.
 func (tx *Tx) DeleteChatLink(link models.ChatLink) error { return tx.db.Delete(&link).Error }
+
+// DeleteChatLinks removes a user's links.
+func (tx *Tx) DeleteChatLinks(userID string) error {
+	return tx.db.Delete(&models.ChatLink{}, "user_id = ?", userID).Error
+}
+
+// DeleteChatCode withdraws the code that a user has yet to send, if any.
+func (tx *Tx) DeleteChatCode(userID string) error {
+	return tx.db.Delete(&models.ChatCode{}, "user_id = ?", userID).Error
+}

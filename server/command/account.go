@@ -109,12 +109,14 @@ func (s *Service) withPassword(ctx context.Context, name, password string, write
 	})
 }
 
-// setPassword also ends the user's links, and their sessions but for one.
+// setPassword also ends the user's sign-in links, their unused chat code, and
+// their sessions but for one.
 func (s *Service) setPassword(tx *store.Tx, user models.User, hash, keepSession string) error {
 	user.PasswordHash = hash
 	return errors.Join(
 		tx.SaveUser(user),
 		tx.DeleteSessions(user.ID, keepSession),
+		tx.DeleteChatCode(user.ID),
 		withdrawLinks(tx, models.SignInLink{UserID: user.ID}),
 		s.audit(tx, user.Caller(), "user.password", user.Name, ""),
 	)

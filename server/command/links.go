@@ -122,7 +122,8 @@ func (s *Service) RedeemLink(ctx context.Context, v Visitor, in api.Redemption) 
 		if link.UserID == "" {
 			err = s.createUser(tx, &user, link.CreatedBy)
 		} else if user, err = tx.User(link.UserID); err == nil && link.Purpose == models.LinkReset {
-			err = s.setPassword(tx, user, hash, "")
+			// A reset takes the account back, from whoever may have linked to it too.
+			err = errors.Join(s.setPassword(tx, user, hash, ""), tx.DeleteChatLinks(user.ID))
 		}
 		if err != nil {
 			return err
