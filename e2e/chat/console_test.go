@@ -1,6 +1,7 @@
 package chat_test
 
 import (
+	"errors"
 	"net/http"
 	"strings"
 	"testing"
@@ -24,6 +25,17 @@ func TestSavingASecretOpensTheListener(t *testing.T) {
 	require.Equal(t, http.StatusOK, saved.Status, saved.Body)
 	r.listening()
 	r.expect("U1", "status", "/bdx link CODE")
+}
+
+func TestTheConsoleOffersToInstallTheDiscordBot(t *testing.T) {
+	r := start(t, func(string) fakechat.App { return fakechat.NewDiscordApp("") })
+	harness.Eventually(t, func() error {
+		page := r.HTTP(t, http.MethodGet, "/console/integrations", "").Body
+		if !strings.Contains(page, "/oauth2/authorize?client_id=42&amp;permissions=19456&amp;scope=bot") {
+			return errors.New("the page has no install link")
+		}
+		return nil
+	})
 }
 
 func TestLinkingInABrowser(t *testing.T) {

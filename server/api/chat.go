@@ -36,4 +36,6 @@ type InboundState struct {
 	Name    string `json:"name"`
 	State   string `json:"state" enum:"off,starting,on,down"`
 	Problem string `json:"problem,omitempty"`
+	// InstallURL is where to add the app to a server, while the connection is on.
+	InstallURL string `json:"install_url,omitempty"`
 }

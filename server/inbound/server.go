@@ -33,6 +33,8 @@ type Connection struct {
 	// Run works until ctx ends, and calls up once it is working. It is run again
 	// after a pause if it fails, unless with a [backoff.Permanent] error.
 	Run func(ctx context.Context, key string, up func()) error
+	// InstallURL, if set, is asked once Run has called up.
+	InstallURL func() string
 }
 
 // Server runs the listener and the connections. Set its fields before Run.
@@ -118,7 +120,11 @@ func (s *Server) listen(ctx context.Context, address string, up func()) error {
 func (s *Server) start(ctx context.Context, c Connection, key string) (stop func()) {
 	ctx, cancel := context.WithCancel(ctx)
 	report := func(state, problem string) {
-		s.states.Store(c.Name, api.InboundState{Name: c.Name, State: state, Problem: problem})
+		now := api.InboundState{Name: c.Name, State: state, Problem: problem}
+		if state == "on" && c.InstallURL != nil {
+			now.InstallURL = c.InstallURL()
+		}
+		s.states.Store(c.Name, now)
 		s.Commands.InboundChanged(ctx)
 	}
 	report("starting", "")

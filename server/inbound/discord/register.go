@@ -17,6 +17,9 @@ const (
 	maxSubcommands, maxDescription            = 25, 100
 )
 
+// permissions are to view channels, send messages and embed links.
+const permissions = "19456"
+
 // definition describes a command, a subcommand or an option to Discord.
 type definition struct {
 	Type        int          `json:"type"`
@@ -36,22 +39,32 @@ func (a *App) Registration() inbound.Connection {
 		}
 		return ""
 	}
-	return inbound.Connection{Name: "Discord commands", Key: key, Run: a.register}
+	var applicationID string
+	run := func(ctx context.Context, _ string, up func()) (err error) {
+		if applicationID, err = a.register(ctx); err == nil {
+			up()
+		}
+		return err
+	}
+	return inbound.Connection{Name: "Discord commands", Key: key, Run: run, InstallURL: func() string { return a.installURL(applicationID) }}
 }
 
-func (a *App) register(ctx context.Context, _ string, up func()) error {
+// installURL needs no callback: Discord adds the bot as soon as someone consents.
+func (a *App) installURL(applicationID string) string {
+	site, _, _ := strings.Cut(a.API, "/api")
+	query := url.Values{"client_id": {applicationID}, "scope": {"bot applications.commands"}, "permissions": {permissions}}
+	return site + "/oauth2/authorize?" + query.Encode()
+}
+
+func (a *App) register(ctx context.Context) (applicationID string, _ error) {
 	var application struct {
 		ID string `json:"id"`
 	}
 	bot := "Bot " + a.BotToken()
 	if err := a.remote().Call(ctx, http.MethodGet, a.API+"/applications/@me", bot, nil, &application); err != nil {
-		return err
+		return "", err
 	}
-	err := a.remote().Call(ctx, http.MethodPost, a.API+"/applications/"+url.PathEscape(application.ID)+"/commands", bot, a.command(), nil)
-	if err == nil {
-		up()
-	}
-	return err
+	return application.ID, a.remote().Call(ctx, http.MethodPost, a.API+"/applications/"+url.PathEscape(application.ID)+"/commands", bot, a.command(), nil)
 }
 
 func (a *App) command() definition {
