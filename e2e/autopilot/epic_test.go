@@ -24,10 +24,10 @@ func TestAnEpicClosesOnceItsChildrenHaveLanded(t *testing.T) {
 	}
 	r.issue("next", "test -e demo-child.txt; "+work, "epic", "earlier")
 	r.start()
+	r.ledger.Run(t, "close", "demo-old") // first, or an older bd would close its epics itself
 	r.epic("epic", "child")
 	r.epic("earlier", "old")
 	r.epic("bucket", "old")
-	r.ledger.Run(t, "close", "demo-old")
 	r.fly("--verify=true")
 	r.awaitState(models.AutopilotFinished)
 	assert.Equal(t, map[string]string{
@@ -44,8 +44,8 @@ func TestAnEpicThatGainsAChildAfterItWasPickedStaysOpen(t *testing.T) {
 	}
 	r.issue("next", work, "epic")
 	r.start()
-	r.epic("epic", "old")
 	r.ledger.Run(t, "close", "demo-old")
+	r.epic("epic", "old")
 	r.git("branch", "bdx/integration")
 	r.commit("from-main", "new") // which is checked between the pick and the closing
 	r.fly("--verify="+until("go"), "demo-next")

@@ -46,6 +46,7 @@ func newGraph(in Input) *graph {
 			}
 		}
 	}
+	g.reopenEpics()
 	chosen := map[string]bool{}
 	for _, id := range in.Selection.IssueIDs {
 		chosen[id] = true
@@ -61,6 +62,21 @@ func newGraph(in Input) *graph {
 		g.link(line)
 	}
 	return g
+}
+
+// reopenEpics counts an epic as unfinished while work beneath it has yet to land.
+// An older bd closes it as soon as an agent closes its last child.
+func (g *graph) reopenEpics() {
+	for _, n := range g.nodes {
+		if n.finished || n.stage == "" && !g.Busy[n.IssueID] {
+			continue
+		}
+		for _, ancestor := range n.lineage()[1:] {
+			if ancestor.epic && ancestor.stage == "" && ancestor.issue.Status == models.IssueClosed {
+				ancestor.finished = false
+			}
+		}
+	}
 }
 
 // lineage returns n and then its ancestors, each once.
@@ -117,7 +133,7 @@ func (g *graph) whyNot(line []*node) string {
 		return "it is claimed by " + issue.Assignee
 	case g.Busy[issue.ID]:
 		return "another mission has it"
-	case n.epic && issue.Status == models.IssueInProgress:
+	case n.epic && (issue.Status == models.IssueInProgress || issue.Status == models.IssueClosed):
 		return ""
 	case issue.Status != models.IssueOpen:
 		return "its status is " + issue.Status

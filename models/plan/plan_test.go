@@ -122,6 +122,21 @@ func TestAnEpicClosesAfterItsChildren(t *testing.T) {
 	assert.Empty(t, p.Epics, "nothing waits for the bucket, and nothing has landed in it")
 }
 
+func TestAnEpicThatClosedWithItsChildWaitsForThatToLand(t *testing.T) {
+	closed := func(i *models.Issue) { i.Status = models.IssueClosed }
+	in := plan.Input{Stages: map[string]models.Stage{"child": models.StageChecking}, Issues: []models.Issue{
+		with(with(issue("epic"), closed), func(i *models.Issue) { i.IssueType = models.Epic }),
+		with(linked(issue("child"), models.ParentChild, "epic"), closed), issue("next", "epic"),
+	}}
+	p := plan.Make(in)
+	assert.Equal(t, []string{"next"}, ids(p.Steps))
+	assert.Empty(t, p.Ready())
+	in.Stages["child"], in.Issues[1].Status = models.StageSetAside, models.IssueOpen
+	assert.Equal(t, []string{"next"}, ids(plan.Make(in).Blocked))
+	in.Stages["child"] = models.StageDone
+	assert.Equal(t, []string{"next"}, ids(plan.Make(in).Ready()))
+}
+
 // randomLedger has mostly forward links, and with cyclic a few backward ones.
 func randomLedger(random *rand.Rand, size int, cyclic bool) []models.Issue {
 	issues := make([]models.Issue, size)
