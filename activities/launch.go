@@ -119,7 +119,7 @@ func (a *Missions) launched(ctx context.Context, claimed *models.Mission, h prov
 	for began := time.Now(); ; time.Sleep(backoff(time.Since(began))) {
 		m, err := a.update(ctx, claimed, func(_ *store.Tx, m *models.Mission) error {
 			m.AgentID, m.Run.ExternalID, m.Run.Cursor, m.Run.UnsentSince = h.AgentID, h.RunID, "", nil
-			if url := models.AgentURL(h.AgentURL); url != "" && a.Scrubber.Redact(url) == url {
+			if url := models.AgentURL(h.AgentURL); url != "" && !a.Scrubber.Finds(url) {
 				m.AgentURL = url
 			}
 			return m.Move(models.Launched)

@@ -20,3 +20,10 @@ func IsLoopbackURL(rawURL string) bool {
 	u, err := url.Parse(rawURL)
 	return err == nil && (strings.EqualFold(u.Hostname(), "localhost") || net.ParseIP(u.Hostname()).IsLoopback())
 }
+
+// IsSecureURL reports whether a secret may be sent to an address: by https, or
+// by http on loopback.
+func IsSecureURL(rawURL string) bool {
+	u, err := url.Parse(rawURL)
+	return err == nil && u.Hostname() != "" && (u.Scheme == "https" || u.Scheme == "http" && IsLoopbackURL(rawURL))
+}

@@ -63,6 +63,9 @@ func (t Temporal) TLSConfig() (*tls.Config, error) {
 // SecretsFolder returns where admin.token and the saved secrets are kept.
 func (c *Config) SecretsFolder() string { return cmp.Or(c.SecretsDir, c.DataDir) }
 
+// AdminTokenFile is the file in the SecretsFolder that holds the owner's token.
+const AdminTokenFile = "admin.token"
+
 // MachineFile is the file in a data folder that holds its name in a cluster.
 const MachineFile = "machine"
 

@@ -61,25 +61,3 @@ func TokenFile(path string) (string, error) {
 	}
 	return token, nil
 }
-
-// publish makes path appear with all of its content and mode 0600. place is
-// os.Link to keep a file that exists, or os.Rename to replace it.
-func publish(path, content string, place func(draft, path string) error) error {
-	draft, err := os.CreateTemp(filepath.Dir(path), ".draft-*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(draft.Name())
-	_, err = draft.WriteString(content)
-	if err := errors.Join(err, draft.Sync(), draft.Close()); err != nil {
-		return err
-	}
-	if err := place(draft.Name(), path); err != nil {
-		return err
-	}
-	folder, err := os.Open(filepath.Dir(path))
-	if err != nil {
-		return err
-	}
-	return errors.Join(folder.Sync(), folder.Close())
-}

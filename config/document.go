@@ -14,9 +14,9 @@ type Document struct {
 	err  error
 }
 
-// Maps returns the document as unchecked JSON, empty when it is not set. The
+// JSON returns the document as unchecked JSON, empty when it is not set. The
 // error says why a configured one could not be read.
-func (d Document) Maps() ([]byte, error) { return d.json, d.err }
+func (d Document) JSON() ([]byte, error) { return d.json, d.err }
 
 func newDocument(raw any) Document {
 	if text, err := scalar(raw); err == nil {

@@ -51,3 +51,33 @@ func readText(path string) (string, error) {
 }
 
 func withoutPath(err error) error { return cmp.Or(errors.Unwrap(err), err) }
+
+// ReplaceFile gives path new content and mode 0600, atomically and durably.
+func ReplaceFile(path string, content []byte) error { return publish(path, string(content), os.Rename) }
+
+// publish makes path appear with all of its content and mode 0600. place is
+// os.Link to keep a file that exists, or os.Rename to replace it.
+func publish(path, content string, place func(draft, path string) error) error {
+	draft, err := os.CreateTemp(filepath.Dir(path), ".draft-*")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(draft.Name())
+	_, err = draft.WriteString(content)
+	if err := errors.Join(err, draft.Sync(), draft.Close()); err != nil {
+		return err
+	}
+	if err := place(draft.Name(), path); err != nil {
+		return err
+	}
+	return Sync(filepath.Dir(path))
+}
+
+// Sync sends a file, or a folder's entries, to the disk.
+func Sync(path string) error {
+	f, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	return errors.Join(f.Sync(), f.Close())
+}

@@ -155,7 +155,7 @@ func TestSecretFiles(t *testing.T) {
 
 func TestTackleRepositories(t *testing.T) {
 	maps := func() string {
-		raw, err := mustLoad(t).TackleRepositories.Maps()
+		raw, err := mustLoad(t).TackleRepositories.JSON()
 		require.NoError(t, err)
 		return string(raw)
 	}
@@ -167,7 +167,7 @@ func TestTackleRepositories(t *testing.T) {
 	require.Equal(t, "{broken", maps())
 
 	t.Setenv("BDX_TACKLE_REPOSITORIES_FILE", "~/maps.json")
-	_, err := mustLoad(t).TackleRepositories.Maps()
+	_, err := mustLoad(t).TackleRepositories.JSON()
 	require.ErrorContains(t, err, "tackle_repositories_file")
 	write(t, filepath.Join(home, "maps.json"), "\ufeff{}")
 	require.Equal(t, "{}", maps())

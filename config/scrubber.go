@@ -67,6 +67,9 @@ func (s *Scrubber) Redact(text string) string {
 	return text
 }
 
+// Finds reports whether text has anything that Redact would replace.
+func (s *Scrubber) Finds(text string) bool { return s.Redact(text) != text }
+
 // Forms lists every string that Redact replaces, for redacting in another
 // process.
 func (s *Scrubber) Forms() []string {

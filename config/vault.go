@@ -211,7 +211,7 @@ func (v *Vault) Save(name, value string) error {
 		file[name], next.origin = value, FromFile
 	}
 	encoded, _ := json.MarshalIndent(file, "", "  ") // strings always encode
-	if err := publish(v.path, string(encoded)+"\n", os.Rename); err != nil {
+	if err := ReplaceFile(v.path, append(encoded, '\n')); err != nil {
 		return fmt.Errorf("save %s: %w", name, err)
 	}
 	if was, ok := v.file[name]; ok && was == "" && next.origin != FromKeyring {

@@ -39,12 +39,12 @@ func ShareSecrets(cfg *Config) error {
 	if err != nil {
 		return err
 	}
-	token, err := TokenFile(filepath.Join(cfg.DataDir, "admin.token"))
+	token, err := TokenFile(filepath.Join(cfg.DataDir, AdminTokenFile))
 	if err != nil {
 		return err
 	}
 	// A token that is there already is the one that its owner wants.
-	if err := publish(filepath.Join(cfg.SecretsFolder(), "admin.token"), token+"\n", os.Link); err != nil && !errors.Is(err, os.ErrExist) {
+	if err := publish(filepath.Join(cfg.SecretsFolder(), AdminTokenFile), token+"\n", os.Link); err != nil && !errors.Is(err, os.ErrExist) {
 		return err
 	}
 	from, err := OpenVault(&Config{DataDir: cfg.DataDir, Scrubber: cfg.Scrubber})

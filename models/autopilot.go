@@ -2,7 +2,6 @@ package models
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 	"time"
 )
@@ -83,10 +82,8 @@ type Autopilot struct {
 	EndedAt        *time.Time `json:"ended_at,omitempty"`
 }
 
-var autopilotIDPattern = regexp.MustCompile(`^au_[0-9a-f]{32}$`)
-
 // IsAutopilotID reports whether id has the form of an autopilot's id.
-func IsAutopilotID(id string) bool { return autopilotIDPattern.MatchString(id) }
+func IsAutopilotID(id string) bool { return isID("au", id) }
 
 // Caller is who its missions are requested by.
 func (a *Autopilot) Caller() Caller { return Caller{Name: a.Actor, Role: RoleAdmin} }

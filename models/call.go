@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"strings"
 	"time"
 )
@@ -77,10 +76,8 @@ type CallResult struct {
 	Review json.RawMessage `json:"review,omitempty"`
 }
 
-var callIDPattern = regexp.MustCompile(`^tc_[0-9a-f]{32}$`)
-
 // IsCallID reports whether id has the form of a call's id.
-func IsCallID(id string) bool { return callIDPattern.MatchString(id) }
+func IsCallID(id string) bool { return isID("tc", id) }
 
 // NewCall returns a queued call.
 func NewCall(owner string, tool Tool, args ToolArgs, key string) *Call {

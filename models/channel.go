@@ -1,7 +1,6 @@
 package models
 
 import (
-	"net/url"
 	"slices"
 	"time"
 
@@ -42,7 +41,7 @@ const IntegrationsPage = "/console/integrations"
 // CheckChannelURL refuses a URL that is not fit to carry alerts. The error
 // leaves the URL out, as it is a secret.
 func CheckChannelURL(raw string) error {
-	if u, err := url.Parse(raw); err != nil || u.Hostname() == "" || u.Scheme != "https" && (u.Scheme != "http" || !config.IsLoopbackURL(raw)) {
+	if !config.IsSecureURL(raw) {
 		return Errorf(BadRequest, "the URL must use https, or http on loopback")
 	}
 	return nil

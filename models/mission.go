@@ -2,7 +2,7 @@ package models
 
 import (
 	"fmt"
-	"regexp"
+	"strings"
 	"time"
 )
 
@@ -140,10 +140,8 @@ type Run struct {
 // Subject names the run to an approval.
 func (r Run) Subject() string { return fmt.Sprintf("%s/%d", r.MissionID, r.Number) }
 
-var missionIDPattern = regexp.MustCompile(`^dq_[0-9a-f]{32}$`)
-
 // IsMissionID reports whether id has the form of a mission's id.
-func IsMissionID(id string) bool { return missionIDPattern.MatchString(id) }
+func IsMissionID(id string) bool { return isID("dq", id) }
 
 // NewMission returns a queued mission with its first run.
 func NewMission(by Caller, projectID, provider string, req Request) *Mission {
@@ -166,6 +164,9 @@ func NewMission(by Caller, projectID, provider string, req Request) *Mission {
 
 // LedgerActor is the name under which the mission's agent writes to the ledger.
 func (r Record) LedgerActor() string { return "bdx-" + r.ID[3:11] }
+
+// Errand says what the mission does, such as "tackle shop-1".
+func (r Record) Errand() string { return strings.TrimSpace(string(r.Operation) + " " + r.IssueID) }
 
 // NeedsPerson reports whether the mission has a question, failure, stall or
 // held-up pull request that nobody has dealt with.

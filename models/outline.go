@@ -26,8 +26,6 @@ const (
 	EditDelete  EditOp = "delete"
 )
 
-var bulletIDPattern = regexp.MustCompile(`^bl_[0-9a-f]{32}$`)
-
 // Edit is one change to one bullet.
 type Edit struct {
 	Op EditOp `json:"op"`
@@ -50,7 +48,7 @@ func (e *Edit) Normalize() error {
 		e.Bullet = cmp.Or(e.Bullet, NewID("bl"))
 	}
 	switch {
-	case !bulletIDPattern.MatchString(e.Bullet):
+	case !isID("bl", e.Bullet):
 		return Errorf(BadRequest, "bullet must be bl_ and 32 hex digits")
 	case (e.Op == EditText || e.Op == EditDelete) && e.Version < 1:
 		return Errorf(BadRequest, "%s needs the version of the bullet that you saw", e.Op)

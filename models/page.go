@@ -24,10 +24,7 @@ const LedgerName = "the ledger"
 // CodePages starts the name of every page that holds a filed result.
 const CodePages = "code/"
 
-var (
-	pageNamePattern = regexp.MustCompile(`^[a-z0-9_][a-z0-9_.-]*(/[a-z0-9_][a-z0-9_.-]*)*$`)
-	pageIDPattern   = regexp.MustCompile(`^pg_[0-9a-f]{32}$`)
-)
+var pageNamePattern = regexp.MustCompile(`^[a-z0-9_][a-z0-9_.-]*(/[a-z0-9_][a-z0-9_.-]*)*$`)
 
 // Page is a named outline. Its metadata makes it a target for the code tools.
 type Page struct {
@@ -75,7 +72,7 @@ type PageRevision struct {
 func (p Page) Path() string { return "/pages/" + p.Name }
 
 // IsPageID reports whether id has the form of a page's id.
-func IsPageID(id string) bool { return pageIDPattern.MatchString(id) }
+func IsPageID(id string) bool { return isID("pg", id) }
 
 // PageName returns a typed name as it is stored, or BadRequest.
 func PageName(typed string) (string, error) {

@@ -41,9 +41,9 @@ var (
 	// IssueTypes are the types that File accepts.
 	IssueTypes = []string{"bug", "feature", "task", "epic", "chore"}
 	// Destinations are the statuses that a Tackle may aim for.
-	Destinations = []string{"open", "in_progress", "blocked", "deferred", "closed"}
+	Destinations = []string{IssueOpen, IssueInProgress, IssueBlocked, IssueDeferred, IssueClosed}
 	// FileStatuses are the statuses that File may give a new issue.
-	FileStatuses = append(slices.Clone(Destinations), "pinned", "hooked")
+	FileStatuses = append(slices.Clone(Destinations), IssuePinned, IssueHooked)
 
 	keyPattern   = regexp.MustCompile(`^[A-Za-z0-9._:-]{8,128}$`)
 	labelPattern = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._/-]{0,63}$`)
@@ -108,7 +108,7 @@ func (r *Request) Normalize() error {
 }
 
 func (r *Request) normalizeFile() error {
-	if r.Status == "open" { // what bd create gives anyway
+	if r.Status == IssueOpen { // what bd create gives anyway
 		r.Status = ""
 	}
 	if r.Priority != nil && (*r.Priority < 0 || *r.Priority > 4) {
@@ -159,7 +159,7 @@ func (r *Request) checkForeignFields() error {
 // Implements reports whether the request asks for code: a Tackle that is not
 // merely moving the issue to another status.
 func (r Request) Implements() bool {
-	return r.Operation == OpTackle && (r.DestinationStatus == "" || r.DestinationStatus == "in_progress")
+	return r.Operation == OpTackle && (r.DestinationStatus == "" || r.DestinationStatus == IssueInProgress)
 }
 
 // CheckKey validates an idempotency key.

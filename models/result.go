@@ -22,7 +22,7 @@ func (u Usage) Plus(v Usage) Usage {
 func (u Usage) String() string {
 	var known []string
 	if u.CostUSD != nil {
-		known = append(known, fmt.Sprintf("$%.2f", *u.CostUSD))
+		known = append(known, dollars(*u.CostUSD))
 	}
 	if u.InputTokens != nil {
 		known = append(known, fmt.Sprintf("%d tokens in", *u.InputTokens))

@@ -1,5 +1,8 @@
 package models
 
+// Namespace is the embedded Temporal's. In a link to Temporal's UI it stands for the one in use.
+const Namespace = "default"
+
 // TaskQueue is the Temporal task queue of every bdx workflow.
 const TaskQueue = "bdx"
 

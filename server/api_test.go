@@ -47,10 +47,11 @@ func newSite(t *testing.T, adjust ...func(*server.Server)) *site {
 	storetest.Seed(t, db, models.Project{ID: "app", Name: "App"}, models.Issue{ID: "app-1", Title: "One", Status: "open"})
 	storetest.Seed(t, db, models.Project{ID: "lib", Name: "Lib"})
 	scrubber := config.NewScrubber(adminToken)
+	cfg := &config.Config{Scrubber: scrubber}
 	s := &server.Server{
-		Config: &config.Config{Scrubber: scrubber},
+		Config: cfg,
 		Commands: &command.Service{
-			Store: db, Workflows: noWorker{}, Scrubber: scrubber,
+			Store: db, Config: cfg, Workflows: noWorker{}, Scrubber: scrubber,
 			Providers: []models.ProviderInfo{{ID: "webhook", Capabilities: models.Capabilities{FollowUp: true, Cancel: true}}},
 			Maps:      models.ParseMaps([]byte(`{"lib": {"url": "https://github.com/acme/lib"}}`), nil),
 		},
@@ -212,6 +213,15 @@ func TestSteering(t *testing.T) {
 	retry := s.post(201, url+"/retry", "")
 	assert.Equal(t, m.ID, retry.RetryOf)
 	assert.Equal(t, retry, s.post(200, url+"/retry", ""))
+}
+
+func TestStreamReadsFollowLikeAnyOtherFlag(t *testing.T) {
+	s := newSite(t)
+	url := dispatchURL + "/" + s.post(201, dispatchURL, tackleOne).ID + "/stream?follow="
+	assert.Contains(t, s.call(400, "GET", url+"never", ""), "follow")
+	for _, no := range []string{"false", "False", "0"} {
+		assert.Contains(t, s.call(200, "GET", url+no, ""), "event: done")
+	}
 }
 
 func TestConsoleMaps(t *testing.T) {

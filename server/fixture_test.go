@@ -19,7 +19,6 @@ import (
 	"bdx/server/api"
 	"bdx/server/auth"
 	"bdx/server/auth/accesstest"
-	"bdx/server/command"
 )
 
 const password = "a password for tests"
@@ -109,7 +108,6 @@ func newFixture(t *testing.T, team *accesstest.Team, access *auth.Access) *fixtu
 	s := newSite(t, func(s *server.Server) {
 		s.TemporalUI = http.HandlerFunc(func(http.ResponseWriter, *http.Request) {})
 		s.Metrics = s.TemporalUI
-		s.Commands.Config = s.Config
 		var err error
 		s.Commands.Vault, err = config.OpenVault(&config.Config{DataDir: t.TempDir(), SecretStore: "file", Scrubber: s.Config.Scrubber})
 		require.NoError(t, err)
@@ -129,8 +127,8 @@ func newFixture(t *testing.T, team *accesstest.Team, access *auth.Access) *fixtu
 	link, err := s.Commands.Invite(t.Context(), models.Owner, "member")
 	require.NoError(t, err)
 
-	s.Commands.TerminalAccess = command.TerminalAccess{Terminals: terminal.NewService(s.store, s.Config, s.Log), ApprovalExpiry: time.Hour}
-	s.Commands.OSExec = true
+	s.Commands.TerminalAccess = terminal.NewService(s.store, s.Config, s.Log)
+	s.Config.OSExec, s.Config.ApprovalExpiry = true, time.Hour
 	shell, err := s.Commands.OpenTerminal(t.Context(), models.Owner, api.TerminalInput{Dir: "/srv"})
 	require.NoError(t, err)
 

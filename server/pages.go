@@ -14,7 +14,6 @@ import (
 func (s *Server) pageRoutes(r *gin.Engine) {
 	site := &web.Site{
 		Commands: s.Commands,
-		Projects: s.Config.Projects,
 		Caller: func(c *gin.Context) models.Caller {
 			by, _ := c.Value(callerKey).(models.Caller)
 			return by

@@ -22,7 +22,11 @@ func (s *Server) stream(c *gin.Context) {
 		s.fail(c, models.Errorf(models.BadRequest, "Last-Event-ID must be the id of an event of this stream"))
 		return
 	}
-	follow := c.Query("follow") != "false"
+	follow, err := strconv.ParseBool(c.DefaultQuery("follow", "true"))
+	if err != nil {
+		s.fail(c, models.Errorf(models.BadRequest, "follow must be true or false"))
+		return
+	}
 	err = s.Commands.Watch(c.Request.Context(), caller(c), c.Param("requestId"), int64(after), follow, func(events []models.Event) error {
 		frames := make([]frame, len(events))
 		for i, e := range events {

@@ -1,9 +1,6 @@
 package worker
 
 import (
-	"go.temporal.io/sdk/activity"
-	"go.temporal.io/sdk/workflow"
-
 	"bdx/activities"
 	"bdx/models"
 	"bdx/models/store"
@@ -12,13 +9,13 @@ import (
 
 // ServeAlerts has the worker deliver alerts. Call it before Run.
 func (w *Worker) ServeAlerts(alerts *activities.Alerts) {
-	w.RegisterWorkflowWithOptions(workflows.DeliverAlerts, workflow.RegisterOptions{Name: models.DeliverAlertsWorkflow})
-	w.RegisterWorkflowWithOptions(workflows.TestChannel, workflow.RegisterOptions{Name: models.TestChannelWorkflow})
-	w.RegisterWorkflowWithOptions(workflows.Digest, workflow.RegisterOptions{Name: models.DigestWorkflow})
-	w.RegisterActivityWithOptions(alerts.SendDue, activity.RegisterOptions{Name: workflows.SendDueActivity})
-	w.RegisterActivityWithOptions(alerts.Deliver, activity.RegisterOptions{Name: workflows.DeliverActivity})
-	w.RegisterActivityWithOptions(alerts.TestChannel, activity.RegisterOptions{Name: workflows.TestChannelActivity})
-	w.RegisterActivityWithOptions(alerts.RaiseDigest, activity.RegisterOptions{Name: workflows.RaiseDigestActivity})
+	w.AddWorkflow(models.DeliverAlertsWorkflow, workflows.DeliverAlerts)
+	w.AddWorkflow(models.TestChannelWorkflow, workflows.TestChannel)
+	w.AddWorkflow(models.DigestWorkflow, workflows.Digest)
+	w.AddActivity(workflows.SendDueActivity, alerts.SendDue)
+	w.AddActivity(workflows.DeliverActivity, alerts.Deliver)
+	w.AddActivity(workflows.TestChannelActivity, alerts.TestChannel)
+	w.AddActivity(workflows.RaiseDigestActivity, alerts.RaiseDigest)
 	w.Watch(Chore{
 		Workflow: models.DeliverAlertsWorkflow,
 		Signal:   models.SignalWake,

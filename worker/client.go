@@ -9,9 +9,6 @@ import (
 	"go.temporal.io/sdk/log"
 )
 
-// Namespace is the embedded Temporal's.
-const Namespace = "default"
-
 // Target is a Temporal, and how to sign in to it.
 type Target struct {
 	Address, Namespace string

@@ -1,9 +1,6 @@
 package worker
 
 import (
-	"go.temporal.io/sdk/activity"
-	"go.temporal.io/sdk/workflow"
-
 	"bdx/activities/plugin"
 	"bdx/models"
 	"bdx/workflows"
@@ -11,6 +8,6 @@ import (
 
 // ServePlugins has the worker run plugins' chat commands. Call it before Run.
 func (w *Worker) ServePlugins(commands *plugin.Commands) {
-	w.RegisterWorkflowWithOptions(workflows.PluginCommand, workflow.RegisterOptions{Name: models.PluginCommandWorkflow})
-	w.RegisterActivityWithOptions(commands.Run, activity.RegisterOptions{Name: workflows.RunPluginCommandActivity})
+	w.AddWorkflow(models.PluginCommandWorkflow, workflows.PluginCommand)
+	w.AddActivity(workflows.RunPluginCommandActivity, commands.Run)
 }

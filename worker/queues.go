@@ -12,17 +12,17 @@ import (
 // queues holds a Temporal worker for each task queue that this process serves.
 type queues []sdk.Worker
 
-// RegisterWorkflowWithOptions adds a workflow. Call it before Run.
-func (q queues) RegisterWorkflowWithOptions(fn any, options workflow.RegisterOptions) {
+// AddWorkflow registers a workflow. Call it before Run.
+func (q queues) AddWorkflow(name string, fn any) {
 	for _, w := range q {
-		w.RegisterWorkflowWithOptions(fn, options)
+		w.RegisterWorkflowWithOptions(fn, workflow.RegisterOptions{Name: name})
 	}
 }
 
-// RegisterActivityWithOptions adds an activity. Call it before Run.
-func (q queues) RegisterActivityWithOptions(fn any, options activity.RegisterOptions) {
+// AddActivity registers an activity. Call it before Run.
+func (q queues) AddActivity(name string, fn any) {
 	for _, w := range q {
-		w.RegisterActivityWithOptions(fn, options)
+		w.RegisterActivityWithOptions(fn, activity.RegisterOptions{Name: name})
 	}
 }
 

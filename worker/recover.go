@@ -33,7 +33,7 @@ func (r *reconciler) resume(ctx context.Context, unfinished []models.Record) {
 	for _, m := range unfinished {
 		g.Go(func() error {
 			fail := func(activityID string) bool {
-				return r.client.CompleteActivityByID(ctx, Namespace, m.ID, "", activityID, nil, activities.Interrupted()) == nil
+				return r.client.CompleteActivityByID(ctx, models.Namespace, m.ID, "", activityID, nil, activities.Interrupted()) == nil
 			}
 			if fail(models.RunActivityID) && (!m.CancelRequested || fail(models.CancelActivityID)) {
 				return nil

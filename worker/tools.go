@@ -1,9 +1,6 @@
 package worker
 
 import (
-	"go.temporal.io/sdk/activity"
-	"go.temporal.io/sdk/workflow"
-
 	"bdx/activities/tools"
 	"bdx/models"
 	"bdx/models/store"
@@ -13,14 +10,14 @@ import (
 // ServeTools has the worker carry out tool calls, and close the issues that are
 // ticked on pages. Call it before Run.
 func (w *Worker) ServeTools(calls *tools.Tools) {
-	w.RegisterWorkflowWithOptions(workflows.ToolCall, workflow.RegisterOptions{Name: models.ToolCallWorkflow})
-	w.RegisterWorkflowWithOptions(workflows.CodingTask, workflow.RegisterOptions{Name: models.CodingTaskWorkflow})
-	w.RegisterWorkflowWithOptions(workflows.CloseTicked, workflow.RegisterOptions{Name: models.CloseTickedWorkflow})
-	w.RegisterActivityWithOptions(calls.AdmitCall, activity.RegisterOptions{Name: workflows.AdmitCallActivity})
-	w.RegisterActivityWithOptions(calls.FinishCall, activity.RegisterOptions{Name: workflows.FinishCallActivity})
-	w.RegisterActivityWithOptions(calls.BeginStep, activity.RegisterOptions{Name: workflows.BeginStepActivity})
-	w.RegisterActivityWithOptions(calls.EndTask, activity.RegisterOptions{Name: workflows.EndTaskActivity})
-	w.RegisterActivityWithOptions(calls.CloseTicked, activity.RegisterOptions{Name: workflows.CloseTickedActivity})
+	w.AddWorkflow(models.ToolCallWorkflow, workflows.ToolCall)
+	w.AddWorkflow(models.CodingTaskWorkflow, workflows.CodingTask)
+	w.AddWorkflow(models.CloseTickedWorkflow, workflows.CloseTicked)
+	w.AddActivity(workflows.AdmitCallActivity, calls.AdmitCall)
+	w.AddActivity(workflows.FinishCallActivity, calls.FinishCall)
+	w.AddActivity(workflows.BeginStepActivity, calls.BeginStep)
+	w.AddActivity(workflows.EndTaskActivity, calls.EndTask)
+	w.AddActivity(workflows.CloseTickedActivity, calls.CloseTicked)
 	Place(w, models.ToolCallWorkflow, store.Reader.CallMachine)
 	Place(w, models.CodingTaskWorkflow, store.Reader.CallMachine)
 	Place(w, models.CloseTickedWorkflow, store.Reader.BulletMachine)

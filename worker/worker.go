@@ -11,7 +11,6 @@ import (
 	"go.temporal.io/sdk/activity"
 	"go.temporal.io/sdk/interceptor"
 	sdk "go.temporal.io/sdk/worker"
-	"go.temporal.io/sdk/workflow"
 
 	"bdx/activities"
 	"bdx/models"
@@ -59,8 +58,10 @@ func New(waker *Waker, external *External, missions *activities.Missions, log *s
 	for _, name := range queueNames(missions) {
 		w.queues = append(w.queues, sdk.New(waker.client, name, options))
 	}
-	w.RegisterWorkflowWithOptions(mission.Run, workflow.RegisterOptions{Name: models.MissionWorkflow})
-	w.RegisterActivityWithOptions(missions, activity.RegisterOptions{SkipInvalidStructFunctions: true})
+	w.AddWorkflow(models.MissionWorkflow, mission.Run)
+	for _, queue := range w.queues {
+		queue.RegisterActivityWithOptions(missions, activity.RegisterOptions{SkipInvalidStructFunctions: true})
+	}
 	return w
 }
 

@@ -59,10 +59,7 @@ func sendAtOnce(ctx workflow.Context, channelID string) {
 // TestChannel sends a test message once, as its caller is waiting, and returns
 // why it failed or "".
 func TestChannel(ctx workflow.Context, test models.ChannelTest) (failure string, err error) {
-	ctx = workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
-		ScheduleToCloseTimeout: 30 * time.Second,
-		RetryPolicy:            &temporal.RetryPolicy{MaximumAttempts: 1},
-	})
+	ctx = withOneTry(ctx, 30*time.Second)
 	err = workflow.ExecuteActivity(ctx, TestChannelActivity, test).Get(ctx, &failure)
 	return failure, err
 }

@@ -3,7 +3,6 @@ package workflows
 import (
 	"time"
 
-	"go.temporal.io/sdk/temporal"
 	"go.temporal.io/sdk/workflow"
 )
 
@@ -13,9 +12,6 @@ const RunPluginCommandActivity = "RunPluginCommand"
 // PluginCommand runs a plugin's chat command, within the time that chat gives
 // one. It tries once, as a second try could repeat what the first had asked for.
 func PluginCommand(ctx workflow.Context, callID string) error {
-	ctx = workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
-		ScheduleToCloseTimeout: 25 * time.Second,
-		RetryPolicy:            &temporal.RetryPolicy{MaximumAttempts: 1},
-	})
+	ctx = withOneTry(ctx, 25*time.Second)
 	return workflow.ExecuteActivity(ctx, RunPluginCommandActivity, callID).Get(ctx, nil)
 }

@@ -3,7 +3,6 @@ package workflows
 import (
 	"time"
 
-	"go.temporal.io/sdk/temporal"
 	"go.temporal.io/sdk/workflow"
 
 	"bdx/models"
@@ -15,9 +14,6 @@ const ReleaseIssueActivity = "ReleaseInFolder"
 // ReleaseIssue frees an issue for a mission that ended on another machine than
 // its project's folder. It tries once, as that mission tries again.
 func ReleaseIssue(ctx workflow.Context, release models.Release) error {
-	ctx = workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
-		ScheduleToCloseTimeout: time.Minute,
-		RetryPolicy:            &temporal.RetryPolicy{MaximumAttempts: 1},
-	})
+	ctx = withOneTry(ctx, time.Minute)
 	return workflow.ExecuteActivity(ctx, ReleaseIssueActivity, release).Get(ctx, nil)
 }

@@ -24,7 +24,7 @@ const versionLimit = 30 * time.Second
 
 func (in Installation) settings(databaseErr error) []Check {
 	settings := Check{Name: "configuration", Status: OK, Detail: "valid"}
-	if err := models.ParseMaps(in.Config.TackleRepositories.Maps()).Err; err != nil {
+	if err := models.ParseMaps(in.Config.TackleRepositories.JSON()).Err; err != nil {
 		settings = Check{settings.Name, Failed, "tackle_repositories: " + err.Error(), "correct it; until then every project is unmapped"}
 	}
 	dir := in.Config.DataDir

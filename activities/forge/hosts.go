@@ -70,7 +70,7 @@ func (h *Host) Configured() bool {
 }
 
 func (h *Host) token(ctx context.Context) (string, error) {
-	if h.URL.Scheme != "https" && !config.IsLoopbackURL(h.URL.String()) {
+	if !config.IsSecureURL(h.URL.String()) {
 		return "", fmt.Errorf("%s.url must use https, as a token goes to it", h.Kind)
 	}
 	token, err := h.vault.Get(h.Token).Value()

@@ -2,10 +2,11 @@ package git
 
 import (
 	"encoding/json"
-	"errors"
 	"os"
 	"path/filepath"
 	"strings"
+
+	"bdx/config"
 )
 
 // record is what bdx knows of a clone. It outlives the clone, so that a
@@ -52,23 +53,7 @@ func (cs *Checkouts) save(rec *record) error {
 	if err != nil {
 		return err
 	}
-	path := cs.path(recordsDir, rec.ID)
-	draft, err := os.Create(path + ".new")
-	if err != nil {
-		return err
-	}
-	_, err = draft.Write(data)
-	if err := errors.Join(err, draft.Sync(), draft.Close()); err != nil {
-		return err
-	}
-	if err := os.Rename(draft.Name(), path); err != nil {
-		return err
-	}
-	folder, err := os.Open(filepath.Dir(path))
-	if err != nil {
-		return err
-	}
-	return errors.Join(folder.Sync(), folder.Close())
+	return config.ReplaceFile(cs.path(recordsDir, rec.ID), data)
 }
 
 func (cs *Checkouts) load(id string) (*record, error) {

@@ -74,7 +74,7 @@ func (l *Library) Install(ctx context.Context, dir, approvedHash, approver strin
 	}
 	var files []models.PluginFile
 	for name, f := range src {
-		if text := string(f.data); l.Scrubber.Redact(text) != text {
+		if l.Scrubber.Finds(string(f.data)) {
 			return p, models.Errorf(models.BadRequest, "%q holds one of bdx's secrets; take it out", name)
 		}
 		files = append(files, models.PluginFile{Plugin: p.Name, Path: name, Data: f.data, Executable: f.executable})

@@ -13,6 +13,8 @@ import (
 	"slices"
 	"syscall"
 	"unicode/utf8"
+
+	"bdx/config"
 )
 
 // The limits on a plugin's folder.
@@ -107,13 +109,5 @@ func (s source) write(dir string) error {
 			return err
 		}
 	}
-	return filepath.WalkDir(dir, func(path string, _ fs.DirEntry, err error) error { return errors.Join(err, flush(path)) })
-}
-
-func flush(path string) error {
-	f, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	return errors.Join(f.Sync(), f.Close())
+	return filepath.WalkDir(dir, func(path string, _ fs.DirEntry, err error) error { return errors.Join(err, config.Sync(path)) })
 }

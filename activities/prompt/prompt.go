@@ -79,3 +79,9 @@ func Asked(m *models.Mission) string {
 
 // AsksQuestion reports whether an agent's last message has the question marker.
 func AsksQuestion(summary string) bool { return questionMarker.MatchString(summary) }
+
+// Task returns the prompt of a mission that has no issue.
+func Task(task string) string {
+	return task + "\n\nNobody is watching. Finish with a short summary of what you did. If you cannot go on without a person, " +
+		`end your last message with a line that starts with "QUESTION:", and stop.`
+}

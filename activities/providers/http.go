@@ -15,6 +15,8 @@ import (
 	"strings"
 	"sync/atomic"
 	"time"
+
+	"bdx/config"
 )
 
 const (
@@ -30,8 +32,7 @@ func ParseBaseURL(raw string) (*url.URL, error) {
 	if err != nil || u.Host == "" || u.User != nil || strings.ContainsAny(raw, "?#") {
 		return nil, errors.New("must be a URL without credentials, query or fragment")
 	}
-	loopback := strings.EqualFold(u.Hostname(), "localhost") || net.ParseIP(u.Hostname()).IsLoopback()
-	if u.Scheme != "https" && (u.Scheme != "http" || !loopback) {
+	if !config.IsSecureURL(u.String()) {
 		return nil, errors.New("must use https, or http on loopback")
 	}
 	return u, nil

@@ -39,7 +39,7 @@ func shell(posix bool) string {
 // that holds one of its secrets.
 func environment(scrubber *config.Scrubber) []string {
 	env := slices.DeleteFunc(os.Environ(), func(entry string) bool {
-		return strings.HasPrefix(entry, "BDX_") || scrubber.Redact(entry) != entry
+		return strings.HasPrefix(entry, "BDX_") || scrubber.Finds(entry)
 	})
 	return append(env, "TERM=xterm-256color", "COLORTERM=truecolor")
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"bdx/cmd/bdx/cli"
+	"bdx/config"
 	"bdx/models"
 	"bdx/server/auth"
 	"bdx/server/command"
@@ -24,7 +25,6 @@ func (a *app) wireAccess(context.Context) error {
 		return err
 	}
 	a.server.Auth = &auth.Authenticator{AdminToken: token, Store: a.store, Access: access}
-	a.commands.CFAccess = a.cfg.CFAccess
 	a.commands.Origin = strings.TrimRight(cmp.Or(strings.ToLower(a.cfg.PublicOrigin), cli.LocalURL(a.listener.Addr().String())), "/")
 	if !a.demo && !a.workerOnly {
 		a.services = append(a.services, a.offerSetup)
@@ -33,7 +33,7 @@ func (a *app) wireAccess(context.Context) error {
 }
 
 func (a *app) adminToken() (string, error) {
-	return a.token(filepath.Join(a.cfg.SecretsFolder(), "admin.token"))
+	return a.token(filepath.Join(a.cfg.SecretsFolder(), config.AdminTokenFile))
 }
 
 // offerSetup prints the first admin's link, on every start until there is one.

@@ -29,6 +29,9 @@ import (
 	"bdx/worker/mirror"
 )
 
+// databaseFile is the SQLite database in the data folder.
+const databaseFile = "bdx.db"
+
 // app is the one place where bdx's parts meet. Its steps fill it in, in order.
 type app struct {
 	cfg        *config.Config
@@ -36,7 +39,7 @@ type app struct {
 	unlink     []string // the projects to forget
 	demo       bool
 	workerOnly bool
-	database   string // its file in the data folder, unless that is bdx.db
+	database   string // its file in the data folder, unless that is databaseFile
 	out        io.Writer
 
 	log        *slog.Logger
@@ -138,16 +141,16 @@ func (a *app) openStore(ctx context.Context) error {
 }
 
 func (a *app) wireDispatch(context.Context) error {
-	maps := models.ParseMaps(a.cfg.TackleRepositories.Maps())
+	maps := models.ParseMaps(a.cfg.TackleRepositories.JSON())
 	if maps.Err != nil {
 		a.log.Error("BDX_TACKLE_REPOSITORIES cannot be used, so every project is unmapped", "error", maps.Err)
 	}
 	a.commands = &command.Service{
-		Store: a.store, Vault: a.vault, Workflows: a.waker, Providers: a.providers.Infos(), Maps: maps, Scrubber: a.cfg.Scrubber,
+		Store: a.store, Config: a.cfg, Vault: a.vault, Workflows: a.waker, Providers: a.providers.Infos(), Maps: maps, Scrubber: a.cfg.Scrubber,
 		LiveEvents: a.providers.LiveEvents, Disk: a.disk(),
 	}
 	a.missions = a.newMissions()
-	a.missions.Commands, a.missions.Maps = a.commands, maps
+	a.missions.Commands, a.missions.Maps, a.missions.Budgets = a.commands, maps, a.cfg
 	a.missions.Gates = []activities.Gate{
 		activities.PolicyGate,
 		activities.RestoreGate(a.cfg.ApprovalExpiry),

@@ -12,7 +12,7 @@ func (a *app) wireAutopilots(ctx context.Context) error {
 	if a.local != nil {
 		pilots.Workshop = a.local
 	}
-	a.missions.Budgets, a.commands.Config, a.alerts.Quiet = a.cfg, a.cfg, pilots.Quiet
+	a.alerts.Quiet = pilots.Quiet
 	a.worker.ServeAutopilots(pilots)
 	a.onShutdown = append(a.onShutdown, pilots.Drain, end)
 	return nil

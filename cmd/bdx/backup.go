@@ -70,7 +70,7 @@ such as pg_restore.`,
 }
 
 func (a *app) installation() backup.Installation {
-	return backup.Installation{DataDir: a.cfg.DataDir, SecretsDir: a.cfg.SecretsFolder(), Database: a.path("bdx.db")}
+	return backup.Installation{DataDir: a.cfg.DataDir, SecretsDir: a.cfg.SecretsFolder(), Database: a.path(databaseFile)}
 }
 
 func (a *app) restoreFiles(ctx context.Context, file string) error {

@@ -46,9 +46,8 @@ project that lives on this machine.`,
 			return a.serve(cmd.Context())
 		},
 	}
-	cmd.Flags().StringSliceVar(&unlink, "unlink", nil, "id of a project to forget; its folder is left alone")
+	serviceFlags(cmd, &unlink)
 	cmd.Flags().String("listen", "", "address of the health checks (default 127.0.0.1:8420)")
-	cmd.Flags().String("log-level", "", "debug, info, warn or error (default info)")
 	return cmd
 }
 
@@ -57,7 +56,7 @@ func (a *app) openDatabase(ctx context.Context) (*store.Store, error) {
 	if a.database != "" {
 		return store.Open(a.path(a.database))
 	}
-	file := a.path("bdx.db")
+	file := a.path(databaseFile)
 	if !a.cfg.DatabaseURL.Configured() {
 		if exists(a.path(config.MachineFile)) && !exists(file) {
 			return nil, fmt.Errorf("the data folder %s belongs to a cluster; set BDX_DATABASE_URL, or use another BDX_DATA_DIR", a.cfg.DataDir)
@@ -94,7 +93,7 @@ func (a *app) openPostgres() (*store.Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	s, err := store.OpenPostgres(url, machine, a.path("bdx.db"+store.BeforeUpgrade))
+	s, err := store.OpenPostgres(url, machine, a.path(databaseFile+store.BeforeUpgrade))
 	if err != nil {
 		return nil, fmt.Errorf("BDX_DATABASE_URL: %s", a.cfg.Scrubber.Redact(err.Error()))
 	}
@@ -108,7 +107,7 @@ func (a *app) peekProjects(ctx context.Context) ([]models.Project, error) {
 		return nil, err
 	}
 	if url == "" {
-		return store.PeekProjects(ctx, a.path("bdx.db"))
+		return store.PeekProjects(ctx, a.path(databaseFile))
 	}
 	name, _ := os.ReadFile(a.path(config.MachineFile)) // there is none before the first start
 	return store.PeekMachine(ctx, url, strings.TrimSpace(string(name)))

@@ -14,7 +14,6 @@ import (
 	"bdx/cmd/bdx/cli"
 	"bdx/config"
 	"bdx/models"
-	"bdx/worker"
 )
 
 // demoPace is slow enough to read, and to cancel.
@@ -64,7 +63,7 @@ func serveDemo(cmd *cobra.Command, dirs []string) error {
 		return err
 	}
 	// The demo's scripted agent and open door must never join a real installation.
-	cfg.DatabaseURL, cfg.SecretsDir, cfg.Temporal = config.Secret{}, "", config.Temporal{Listen: cfg.Temporal.Listen, Namespace: worker.Namespace}
+	cfg.DatabaseURL, cfg.SecretsDir, cfg.Temporal = config.Secret{}, "", config.Temporal{Listen: cfg.Temporal.Listen, Namespace: models.Namespace}
 	a := &app{cfg: cfg, demo: true, out: cmd.OutOrStdout()}
 	project := a.path(filepath.Join("demo", demo.ProjectName))
 	if err := demo.Seed(cmd.Context(), project); err != nil {
@@ -106,7 +105,7 @@ func (a *app) guideDemo(ctx context.Context) error {
 		return err
 	}
 	fmt.Fprintf(a.out, demoGuide, link.URL,
-		models.ShellQuote(cli.LocalURL(a.listener.Addr().String())), models.ShellQuote(a.path("admin.token")), models.ShellQuote(bin),
+		models.ShellQuote(cli.LocalURL(a.listener.Addr().String())), models.ShellQuote(a.path(config.AdminTokenFile)), models.ShellQuote(bin),
 		demo.EasyIssue, demo.QuestionIssue, demo.FailingIssue)
 	return nil
 }

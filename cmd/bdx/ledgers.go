@@ -4,9 +4,6 @@ import (
 	"context"
 	"time"
 
-	"go.temporal.io/sdk/activity"
-	"go.temporal.io/sdk/workflow"
-
 	"bdx/activities/ledger"
 	"bdx/models"
 	"bdx/models/store"
@@ -28,10 +25,10 @@ func (a *app) linkFolders(ctx context.Context) error {
 }
 
 func (a *app) wireMirror(context.Context) error {
-	a.worker.RegisterWorkflowWithOptions(workflows.RefreshLedger, workflow.RegisterOptions{Name: models.RefreshLedgerWorkflow})
-	a.worker.RegisterActivityWithOptions(a.mirror.Refresh, activity.RegisterOptions{Name: workflows.RefreshMirrorActivity})
-	a.worker.RegisterWorkflowWithOptions(workflows.ReleaseIssue, workflow.RegisterOptions{Name: models.ReleaseIssueWorkflow})
-	a.worker.RegisterActivityWithOptions(ledgers{a}.releaseHere, activity.RegisterOptions{Name: workflows.ReleaseIssueActivity})
+	a.worker.AddWorkflow(models.RefreshLedgerWorkflow, workflows.RefreshLedger)
+	a.worker.AddActivity(workflows.RefreshMirrorActivity, a.mirror.Refresh)
+	a.worker.AddWorkflow(models.ReleaseIssueWorkflow, workflows.ReleaseIssue)
+	a.worker.AddActivity(workflows.ReleaseIssueActivity, ledgers{a}.releaseHere)
 	worker.Place(a.worker, models.RefreshLedgerWorkflow, store.Reader.LedgerMachine)
 	worker.Place(a.worker, models.ReleaseIssueWorkflow, func(r store.Reader, release models.Release) (string, error) {
 		return r.ProjectMachine(release.ProjectID)

@@ -26,7 +26,7 @@ The SQLite file is kept, but can no longer be served.`,
 				return err
 			}
 			a := &app{cfg: cfg}
-			file := a.path("bdx.db")
+			file := a.path(databaseFile)
 			switch {
 			case !cfg.DatabaseURL.Configured():
 				return errors.New("set BDX_DATABASE_URL to the empty PostgreSQL database to move into")
@@ -47,7 +47,7 @@ The SQLite file is kept, but can no longer be served.`,
 				return err
 			}
 			again := store.IsMoved(file)
-			moved, err := s.MoveIn(cmd.Context(), file, []string{local.Claude, local.Codex, local.ACP})
+			moved, err := s.MoveIn(cmd.Context(), file, local.IDs)
 			if err != nil {
 				return fmt.Errorf("the move did not finish, and can be run again: %w", err)
 			}

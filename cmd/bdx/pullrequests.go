@@ -3,9 +3,6 @@ package main
 import (
 	"context"
 
-	"go.temporal.io/sdk/activity"
-	"go.temporal.io/sdk/workflow"
-
 	"bdx/activities/forge"
 	"bdx/activities/git"
 	"bdx/activities/pullrequest"
@@ -23,15 +20,14 @@ func (a *app) wirePullRequests(context.Context) error {
 		Checkouts: git.New(a.cfg, nil, a.log), // it only pushes, and starts nothing in a clone
 	}
 	a.missions.PullRequests = pulls
-	a.worker.RegisterWorkflowWithOptions(workflows.PullRequest, workflow.RegisterOptions{Name: models.PullRequestWorkflow})
-	a.worker.RegisterActivityWithOptions(pulls.Advance, activity.RegisterOptions{Name: workflows.AdvancePullRequestActivity})
+	a.worker.AddWorkflow(models.PullRequestWorkflow, workflows.PullRequest)
+	a.worker.AddActivity(workflows.AdvancePullRequestActivity, pulls.Advance)
 	worker.Place(a.worker, models.PullRequestWorkflow, store.Reader.PullRequestMachine)
 	a.worker.Watch(worker.Chore{
 		Workflow: models.PullRequestWorkflow, Signal: models.SignalWake,
 		Topics: []store.Topic{store.TopicPullRequests}, Pending: store.Reader.DuePullRequests,
 	})
-	a.commands.CodeHosts = a.cfg.CodeHosts()
-	for _, host := range a.commands.CodeHosts {
+	for _, host := range a.cfg.CodeHosts() {
 		a.inbound.Hooks = append(a.inbound.Hooks, codehost.Hook(host.Kind, a.secret(host.WebhookSecret), a.commands))
 	}
 	return nil

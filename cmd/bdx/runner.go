@@ -36,10 +36,9 @@ project's id on the server. Callers sign with BDX_RUNNER_SECRET.`,
 			return a.serveRunner(cmd.Context())
 		},
 	}
-	cmd.Flags().StringSliceVar(&unlink, "unlink", nil, "id of a project to forget; its folder is left alone")
+	serviceFlags(cmd, &unlink)
 	cmd.Flags().String("runner-listen", "", "address to serve on (default 127.0.0.1:8421)")
 	cmd.Flags().String("runner-base-path", "", "path in the URL that callers use, such as /bdx")
-	cmd.Flags().String("log-level", "", "debug, info, warn or error (default info)")
 	return cmd
 }
 

@@ -28,9 +28,14 @@ Each DIR is linked as a project, and stays linked on later starts.`,
 		},
 	}
 	cmd.Flags().BoolVar(&demo, "demo", false, "try bdx on a scratch project with a scripted agent; needs no key")
-	cmd.Flags().StringSliceVar(&unlink, "unlink", nil, "id of a project to forget; its folder is left alone")
+	serviceFlags(cmd, &unlink)
 	cmd.Flags().String("listen", "", "address of the API and pages (default 127.0.0.1:8420)")
 	cmd.Flags().String("temporal-listen", "", "address of the embedded Temporal (default 127.0.0.1:7233)")
-	cmd.Flags().String("log-level", "", "debug, info, warn or error (default info)")
 	return cmd
+}
+
+// serviceFlags adds the flags that serve, worker and runner share.
+func serviceFlags(cmd *cobra.Command, unlink *[]string) {
+	cmd.Flags().StringSliceVar(unlink, "unlink", nil, "id of a project to forget; its folder is left alone")
+	cmd.Flags().String("log-level", "", "debug, info, warn or error (default info)")
 }

@@ -52,7 +52,7 @@ func (a *app) startTemporal(ctx context.Context) (err error) {
 }
 
 func (a *app) embedTemporal(ctx context.Context) (worker.Target, error) {
-	if a.cfg.Temporal.Namespace != worker.Namespace {
+	if a.cfg.Temporal.Namespace != models.Namespace {
 		return worker.Target{}, errors.New("BDX_TEMPORAL_NAMESPACE is for an external Temporal; set BDX_TEMPORAL_ADDRESS too, or leave it out")
 	}
 	token, err := a.token(a.path("temporal.token"))
@@ -67,7 +67,7 @@ func (a *app) embedTemporal(ctx context.Context) (worker.Target, error) {
 		return worker.Target{}, err
 	}
 	a.closeLater(temporal.Stop)
-	return worker.Target{Address: temporal.Address(), Namespace: worker.Namespace, Token: token}, nil
+	return worker.Target{Address: temporal.Address(), Namespace: models.Namespace, Token: token}, nil
 }
 
 func (a *app) reachTemporal(context.Context) (worker.Target, error) {
@@ -80,7 +80,7 @@ func (a *app) reachTemporal(context.Context) (worker.Target, error) {
 // leadTo serves /temporal/. Pages link to the namespace "default" there, which
 // stands for the one in use, in the cluster's own UI if that is configured.
 func (a *app) leadTo(namespace string, ui http.Handler) http.Handler {
-	const usual = "/namespaces/" + worker.Namespace + "/"
+	const usual = "/namespaces/" + models.Namespace + "/"
 	outside := strings.TrimRight(a.cfg.Temporal.UIURL, "/")
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		asked := strings.TrimPrefix(r.URL.RequestURI(), "/temporal")

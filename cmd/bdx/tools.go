@@ -8,7 +8,6 @@ import (
 )
 
 func (a *app) wireTools(ctx context.Context) error {
-	a.commands.RelaxedTools = a.cfg.Tools.Relax
 	a.store.Observe(tools.ObserveTaskMissions)
 	a.worker.ServeTools(&tools.Tools{
 		Store: a.store, Config: a.cfg, Ledgers: a.missions.Ledgers, Plugins: a.plugins, StartMission: a.waker.Start,

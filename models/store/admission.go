@@ -3,8 +3,6 @@ package store
 import (
 	"time"
 
-	"gorm.io/gorm/clause"
-
 	"bdx/models"
 )
 
@@ -43,9 +41,7 @@ func (r Reader) Contenders(providers []string) ([]Contender, error) {
 // IssueWrappingUp reports whether an ended mission may still be about to
 // release the issue.
 func (r Reader) IssueWrappingUp(projectID, issueID string) (bool, error) {
-	var n int64
-	err := r.db.Model(&models.Mission{}).Where("wrapping_up AND project_id = ? AND issue_id = ?", projectID, issueID).Count(&n).Error
-	return n > 0, err
+	return exists(r.db.Model(&models.Mission{}).Where("wrapping_up AND project_id = ? AND issue_id = ?", projectID, issueID))
 }
 
 type pause struct {
@@ -64,5 +60,5 @@ func (r Reader) PausedUntil(provider string) (time.Time, error) {
 // Pause holds a provider's launches until the given time.
 func (tx *Tx) Pause(provider string, until time.Time) error {
 	tx.Notify(TopicAdmission)
-	return tx.db.Clauses(clause.OnConflict{UpdateAll: true}).Create(&pause{Provider: provider, ResumeAt: until.UTC()}).Error
+	return tx.upsert(&pause{Provider: provider, ResumeAt: until.UTC()})
 }

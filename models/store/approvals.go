@@ -17,11 +17,7 @@ func (r Reader) MissionApproval(missionID string) (models.Approval, error) {
 
 // ApprovalFor returns the subject's latest approval, or nil.
 func (r Reader) ApprovalFor(subject string) (*models.Approval, error) {
-	found, err := find[*models.Approval](r.db.Where("subject = ?", subject).Order("created_at DESC").Limit(1))
-	if err != nil || len(found) == 0 {
-		return nil, err
-	}
-	return found[0], nil
+	return first[models.Approval](r.db.Where("subject = ?", subject).Order("created_at DESC"))
 }
 
 // PendingApprovals returns the approvals that can still be answered, oldest first.

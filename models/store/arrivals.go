@@ -53,8 +53,7 @@ func (s *Store) Once(ctx context.Context, id string, handle func(context.Context
 
 // Received reports whether Once has handled the delivery.
 func (r Reader) Received(id string) (bool, error) {
-	found, err := find[arrival](r.db.Where("id = ?", id))
-	return len(found) > 0, err
+	return exists(r.db.Model(&arrival{}).Where("id = ?", id))
 }
 
 // withArrival makes fn first store the arrival that ctx carries, if any.

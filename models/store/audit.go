@@ -14,10 +14,5 @@ func (tx *Tx) Audit(e models.AuditEntry) error {
 
 // AuditLog returns a page of the audit log, newest first, and its whole length.
 func (r Reader) AuditLog(w models.Window) (entries []models.AuditEntry, total int, err error) {
-	var n int64
-	if err := r.db.Model(&models.AuditEntry{}).Count(&n).Error; err != nil {
-		return nil, 0, err
-	}
-	entries, err = find[models.AuditEntry](r.db.Order("created_at DESC, id DESC").Offset(w.Offset).Limit(w.Limit))
-	return entries, int(n), err
+	return window[models.AuditEntry](r.db, "created_at DESC, id DESC", w)
 }

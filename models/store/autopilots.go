@@ -5,8 +5,6 @@ import (
 	"reflect"
 	"slices"
 
-	"gorm.io/gorm/clause"
-
 	"bdx/models"
 	"bdx/models/plan"
 )
@@ -74,7 +72,7 @@ func (tx *Tx) SaveTask(t models.Task) error {
 		return err
 	}
 	tx.Notify(TopicAutopilots)
-	return tx.db.Clauses(clause.OnConflict{UpdateAll: true}).Create(&t).Error
+	return tx.upsert(&t)
 }
 
 // Tasks returns an autopilot's tasks, oldest first, and their latest missions
@@ -127,4 +125,18 @@ func (r Reader) LastWork(projectID, issueID string) (last models.Record, err err
 	err = r.db.Model(&models.Mission{}).Where("issue_id = ? AND project_id = ? AND (branch <> '' OR pr_state <> '')", issueID, projectID).
 		Order("created_at DESC").Limit(1).Find(&last).Error
 	return last, err
+}
+
+// PauseAutopilot halts one that is running, and tells its owner why. Call it
+// within UpdateAutopilot.
+func (tx *Tx) PauseAutopilot(a *models.Autopilot, reason string) error {
+	if a.State != models.AutopilotRunning {
+		return nil
+	}
+	a.State, a.Reason = models.AutopilotPaused, reason
+	if err := tx.postNotice(models.Notice{Subject: a.ID, Title: "Paused: autopilot of " + a.ProjectID, Text: reason, Path: a.Path()}); err != nil {
+		return err
+	}
+	resume := models.Button{Label: "Resume", Command: "autopilot resume " + a.ID}
+	return tx.RaiseAlert(a.Alert(models.NewID(a.ID), models.NeedsYou, "It has paused: "+reason, resume))
 }

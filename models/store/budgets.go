@@ -4,7 +4,6 @@ import (
 	"time"
 
 	"gorm.io/gorm"
-	"gorm.io/gorm/clause"
 
 	"bdx/config"
 	"bdx/models"
@@ -52,7 +51,7 @@ func (tx *Tx) SetBudget(holder string, b models.Budget) error {
 	}
 	row.Budget = b.Or(row.Budget)
 	tx.Notify(TopicBudgets, TopicAdmission)
-	return tx.db.Clauses(clause.OnConflict{UpdateAll: true}).Create(&row).Error
+	return tx.upsert(&row)
 }
 
 // dayOf returns today for a project, and "" for any other holder.

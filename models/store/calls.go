@@ -26,11 +26,7 @@ func (r Reader) CallMachine(id string) (string, error) {
 
 // CallByKey returns the call that an idempotency key made, or nil.
 func (r Reader) CallByKey(key string) (*models.Call, error) {
-	found, err := find[*models.Call](r.db.Where("idempotency_key = ?", key))
-	if err != nil || len(found) == 0 {
-		return nil, err
-	}
-	return found[0], nil
+	return first[models.Call](r.db.Where("idempotency_key = ?", key))
 }
 
 // CallTree returns a call with its approval, and its children with theirs.
@@ -57,19 +53,15 @@ func (r Reader) growTree(c *models.Call) (err error) {
 // CallTrees returns a stretch of the run trees, newest first, of one page or
 // of all if pageID is "", and how many there are.
 func (r Reader) CallTrees(pageID string, w models.Window) ([]models.Call, int, error) {
-	query := r.db.Model(&models.Call{}).Where("parent_id = ''")
+	query := r.db.Where("parent_id = ''")
 	if pageID != "" {
 		query = query.Where("page_id = ?", pageID)
 	}
-	var total int64
-	if err := query.Count(&total).Error; err != nil {
-		return nil, 0, err
-	}
-	calls, err := find[models.Call](query.Order("created_at DESC").Offset(w.Offset).Limit(w.Limit))
+	calls, total, err := window[models.Call](query, "created_at DESC", w)
 	for i := 0; err == nil && i < len(calls); i++ {
 		err = r.growTree(&calls[i])
 	}
-	return calls, int(total), err
+	return calls, total, err
 }
 
 // LiveCalls returns the calls that have not ended, oldest first.

@@ -27,10 +27,3 @@ func (r Reader) LongestUnclaimed() (time.Duration, error) {
 	}
 	return time.Since(oldest[0].UpdatedAt), nil
 }
-
-// DeliveryBacklog counts the deliveries that have a status.
-func (r Reader) DeliveryBacklog(status models.DeliveryStatus) (int, error) {
-	var n int64
-	err := r.db.Model(&models.Delivery{}).Where("status = ?", status).Count(&n).Error
-	return int(n), err
-}

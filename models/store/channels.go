@@ -4,7 +4,6 @@ import (
 	"time"
 
 	"gorm.io/gorm"
-	"gorm.io/gorm/clause"
 
 	"bdx/models"
 )
@@ -29,7 +28,7 @@ func (r Reader) Channel(id string) (models.Channel, error) {
 // SaveChannel adds or replaces a channel.
 func (tx *Tx) SaveChannel(c *models.Channel) error {
 	tx.Notify(TopicDeliveries)
-	return tx.db.Clauses(clause.OnConflict{UpdateAll: true}).Create(c).Error
+	return tx.upsert(c)
 }
 
 // DeleteChannel forgets a channel and its deliveries.
@@ -85,11 +84,9 @@ func (r Reader) Deliveries(status models.DeliveryStatus, limit int) ([]models.De
 	return find[models.Delivery](r.db.Joins("Alert").Where(&models.Delivery{Status: status}).Order("updated_at DESC").Limit(limit))
 }
 
-// CountFailedDeliveries counts the deliveries that wait for a person.
-func (r Reader) CountFailedDeliveries() (int, error) {
-	var n int64
-	err := r.db.Model(&models.Delivery{}).Where("status = 'failed'").Count(&n).Error
-	return int(n), err
+// CountDeliveries counts the deliveries that have a status.
+func (r Reader) CountDeliveries(status models.DeliveryStatus) (int, error) {
+	return count(r.db.Model(&models.Delivery{}).Where("status = ?", status))
 }
 
 // UpdateDelivery saves how a delivery stands.

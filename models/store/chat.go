@@ -2,7 +2,6 @@ package store
 
 import (
 	"gorm.io/gorm"
-	"gorm.io/gorm/clause"
 
 	"bdx/models"
 )
@@ -32,7 +31,7 @@ func (r Reader) ChatUser(actor string, service models.Service) (string, error) {
 
 // SaveChatCode stores a code in place of its account's last one.
 func (tx *Tx) SaveChatCode(code models.ChatCode) error {
-	return tx.db.Clauses(clause.OnConflict{UpdateAll: true}).Create(&code).Error
+	return tx.upsert(&code)
 }
 
 // RedeemChatCode uses up a code and links who to its account, in place of any

@@ -1,8 +1,6 @@
 package store
 
 import (
-	"gorm.io/gorm/clause"
-
 	"bdx/models"
 )
 
@@ -13,5 +11,5 @@ func (r Reader) Diff(missionID string) (models.Diff, error) {
 
 // SaveDiff replaces a mission's diff.
 func (tx *Tx) SaveDiff(d models.Diff) error {
-	return tx.db.Clauses(clause.OnConflict{UpdateAll: true}).Create(&d).Error
+	return tx.upsert(&d)
 }

@@ -8,8 +8,6 @@ import (
 	"slices"
 	"time"
 
-	"gorm.io/gorm/clause"
-
 	"bdx/models"
 )
 
@@ -90,7 +88,7 @@ func (tx *Tx) beat(me models.Machine, timeout time.Duration, joining bool) error
 	if joining || was.State != me.State || !reflect.DeepEqual(was.Providers, me.Providers) {
 		tx.machinesChanged()
 	}
-	if err := tx.db.Clauses(clause.OnConflict{UpdateAll: true}).Create(&me).Error; err != nil {
+	if err := tx.upsert(&me); err != nil {
 		return err
 	}
 	// After an outage of the database everybody has been silent, so only a
@@ -154,7 +152,5 @@ func (tx *Tx) machinesChanged() { tx.Notify(TopicMachines, TopicAdmission) }
 // ProcessIsUp reports whether the process with the given id is, as far as the
 // cluster knows, still running.
 func (r Reader) ProcessIsUp(id string) (bool, error) {
-	var n int64
-	err := r.db.Model(&models.Machine{}).Where("process = ? AND state = ?", id, models.MachineUp).Count(&n).Error
-	return n > 0, err
+	return exists(r.db.Model(&models.Machine{}).Where("process = ? AND state = ?", id, models.MachineUp))
 }

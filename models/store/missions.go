@@ -26,11 +26,7 @@ func (r Reader) Mission(id string) (*models.Mission, error) {
 // MissionByKey returns the mission that an idempotency key made, without its
 // run, or nil.
 func (r Reader) MissionByKey(key string) (*models.Mission, error) {
-	found, err := find[*models.Mission](r.db.Where("idempotency_key = ?", key))
-	if err != nil || len(found) == 0 {
-		return nil, err
-	}
-	return found[0], nil
+	return first[models.Mission](r.db.Where("idempotency_key = ?", key))
 }
 
 // Run returns one run of a mission, or NotFound.
@@ -79,9 +75,7 @@ func (r Reader) Missions(f MissionFilter) ([]models.Mission, error) {
 
 // CountMissions counts the selected missions, ignoring Limit and Offset.
 func (r Reader) CountMissions(f MissionFilter) (int, error) {
-	var n int64
-	err := r.filtered(f).Count(&n).Error
-	return int(n), err
+	return count(r.filtered(f))
 }
 
 // PendingMissions returns, oldest first, the missions that wait for their

@@ -91,9 +91,7 @@ func markMoved(to, from *gorm.DB) error {
 
 // HasMoved reports whether the database has been either end of a move.
 func (r Reader) HasMoved() (bool, error) {
-	var n int64
-	err := r.db.Table("moves").Count(&n).Error
-	return n > 0, err
+	return exists(r.db.Table("moves"))
 }
 
 // IsMoved reports whether the SQLite file at path is marked as moved.

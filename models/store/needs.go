@@ -12,12 +12,7 @@ const needsPerson = "NOT dismissed AND (status = 'failed' OR attention IN ('ques
 // NeedyMissions returns a page of the missions that need a person, latest
 // first and without their runs, and how many there are in all.
 func (r Reader) NeedyMissions(w models.Window) ([]models.Mission, int, error) {
-	var total int64
-	if err := r.db.Model(&models.Mission{}).Where(needsPerson).Count(&total).Error; err != nil {
-		return nil, 0, err
-	}
-	missions, err := find[models.Mission](r.db.Where(needsPerson).Order("updated_at DESC").Offset(w.Offset).Limit(w.Limit))
-	return missions, int(total), err
+	return window[models.Mission](r.db.Where(needsPerson), "updated_at DESC", w)
 }
 
 // OpenMissions returns a project's missions that are live or need a person,

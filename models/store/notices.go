@@ -11,12 +11,7 @@ const TopicNotices Topic = "notices"
 
 // Notices returns the latest notices, and how many there are in all.
 func (r Reader) Notices(limit int) ([]models.Notice, int, error) {
-	var total int64
-	if err := r.db.Model(&models.Notice{}).Count(&total).Error; err != nil {
-		return nil, 0, err
-	}
-	notices, err := find[models.Notice](r.db.Order("created_at DESC").Limit(limit))
-	return notices, int(total), err
+	return window[models.Notice](r.db, "created_at DESC", models.Window{Limit: limit})
 }
 
 // DismissNotice deletes a notice and returns it, or NotFound.

@@ -57,14 +57,14 @@ func (r Reader) PageHistory(p models.Page, w models.Window) ([]models.PageRevisi
 
 // CreatePage stores an empty page. It returns Conflict if the name is taken.
 func (tx *Tx) CreatePage(actor, name string, metadata models.Metadata) (models.Page, error) {
-	var pages int64
-	if err := tx.db.Table("pages").Count(&pages).Error; err != nil {
+	pages, err := count(tx.db.Table("pages"))
+	if err != nil {
 		return models.Page{}, err
 	}
 	if pages >= models.MaxPages {
 		return models.Page{}, models.Errorf(models.BadRequest, "there are %d pages, which is the limit; delete some", models.MaxPages)
 	}
-	err := tx.db.Create(&models.Page{ID: models.NewID("pg"), Name: name, Metadata: metadata}).Error
+	err = tx.db.Create(&models.Page{ID: models.NewID("pg"), Name: name, Metadata: metadata}).Error
 	if errors.Is(err, gorm.ErrDuplicatedKey) {
 		err = models.Errorf(models.Conflict, "there is already a page named %s", name)
 	}

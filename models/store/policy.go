@@ -1,8 +1,6 @@
 package store
 
 import (
-	"gorm.io/gorm/clause"
-
 	"bdx/models"
 )
 
@@ -31,7 +29,7 @@ func (r Reader) Policy(projectID string) (models.Policy, error) {
 // SavePolicy stores a project's policy.
 func (tx *Tx) SavePolicy(p models.Policy) error {
 	tx.Notify(TopicPolicy, TopicAdmission)
-	return tx.db.Clauses(clause.OnConflict{UpdateAll: true}).Create(&p).Error
+	return tx.upsert(&p)
 }
 
 // CheckPolicy returns Forbidden if dispatch is disarmed or the project does

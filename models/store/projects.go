@@ -1,8 +1,6 @@
 package store
 
 import (
-	"gorm.io/gorm/clause"
-
 	"bdx/models"
 )
 
@@ -23,7 +21,7 @@ func (r Reader) Projects() ([]models.Project, error) {
 // SaveProject adds or replaces a project.
 func (tx *Tx) SaveProject(p models.Project) error {
 	tx.Notify(TopicProjects)
-	return tx.db.Clauses(clause.OnConflict{UpdateAll: true}).Create(&p).Error
+	return tx.upsert(&p)
 }
 
 // DeleteProject forgets a project. Its missions and policy remain, and so do

@@ -18,11 +18,7 @@ func (r Reader) PullRequest(id string) (*models.PullRequest, error) {
 
 // PullRequestOf returns a mission's latest pull request, or nil.
 func (r Reader) PullRequestOf(missionID string) (*models.PullRequest, error) {
-	found, err := find[*models.PullRequest](r.db.Where("mission_id = ?", missionID).Order("created_at DESC").Limit(1))
-	if len(found) == 0 {
-		return nil, err
-	}
-	return found[0], nil
+	return first[models.PullRequest](r.db.Where("mission_id = ?", missionID).Order("created_at DESC"))
 }
 
 // PullRequestsAbout returns the pull requests that an event tells of: one for
@@ -41,9 +37,7 @@ func (r Reader) DuePullRequests() (ids []string, err error) {
 
 // CountOpenPullRequests counts those that are being followed on a host.
 func (r Reader) CountOpenPullRequests(host string) (int, error) {
-	var n int64
-	err := r.db.Model(&models.PullRequest{}).Where("due_at IS NOT NULL AND host = ?", host).Count(&n).Error
-	return int(n), err
+	return count(r.db.Model(&models.PullRequest{}).Where("due_at IS NOT NULL AND host = ?", host))
 }
 
 // Propose has the work on a mission's branch pushed, and its pull request

@@ -19,9 +19,7 @@ const isExpired = "NOT " + isLive + " AND NOT wrapping_up AND pr_state NOT IN ('
 // Expired reports whether the mission is over, has no open pull request, and
 // last changed before the given time. One that the store lacks is not expired.
 func (r Reader) Expired(missionID string, before time.Time) (bool, error) {
-	var n int64
-	err := r.db.Model(&models.Mission{}).Where("id = ? AND "+isExpired, missionID, before).Count(&n).Error
-	return n > 0, err
+	return exists(r.db.Model(&models.Mission{}).Where("id = ? AND "+isExpired, missionID, before))
 }
 
 // Prune deletes the sessions and sign-in links that have run out, the audit

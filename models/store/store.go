@@ -126,21 +126,3 @@ func disconnect(db *gorm.DB) error {
 	}
 	return pool.Close()
 }
-
-// take returns the one row that query selects, or a NotFound error with the
-// formatted message.
-func take[T any](query *gorm.DB, format string, args ...any) (T, error) {
-	var row T
-	err := query.Take(&row).Error
-	if errors.Is(err, gorm.ErrRecordNotFound) {
-		err = models.Errorf(models.NotFound, format, args...)
-	}
-	return row, err
-}
-
-// find returns the rows that query selects; never nil, so that it encodes as [].
-func find[T any](query *gorm.DB) ([]T, error) {
-	rows := []T{}
-	err := query.Find(&rows).Error
-	return rows, err
-}

@@ -27,12 +27,7 @@ func (r Reader) LiveTerminals(server string) (ids []string, err error) {
 // Terminals returns a window on all terminals, the live ones first and then the
 // newest, and how many there are.
 func (r Reader) Terminals(w models.Window) ([]models.Terminal, int, error) {
-	var total int64
-	if err := r.db.Model(&models.Terminal{}).Count(&total).Error; err != nil {
-		return nil, 0, err
-	}
-	rows, err := find[models.Terminal](r.db.Order("ended_at IS NULL DESC, created_at DESC").Offset(w.Offset).Limit(w.Limit))
-	return rows, int(total), err
+	return window[models.Terminal](r.db, "ended_at IS NULL DESC, created_at DESC", w)
 }
 
 // CreateTerminal stores a terminal, unless it is invalid or too many are live.
@@ -40,8 +35,8 @@ func (tx *Tx) CreateTerminal(t *models.Terminal) error {
 	if err := t.Validate(); err != nil {
 		return err
 	}
-	var live int64
-	if err := tx.db.Model(&models.Terminal{}).Where("ended_at IS NULL AND NOT unreachable").Count(&live).Error; err != nil {
+	live, err := count(tx.db.Model(&models.Terminal{}).Where("ended_at IS NULL AND NOT unreachable"))
+	if err != nil {
 		return err
 	}
 	if live >= models.MaxTerminals {

@@ -54,7 +54,7 @@ func NewAccess(c config.CFAccess) (*Access, error) {
 		return nil, nil
 	case c.Issuer == "" || c.Audience == "":
 		return nil, errors.New("set both BDX_CF_ACCESS_ISSUER and BDX_CF_ACCESS_AUDIENCE, or no BDX_CF_ACCESS_ setting at all")
-	case !strings.HasPrefix(c.Issuer, "https://") && !config.IsLoopbackURL(c.Issuer):
+	case !config.IsSecureURL(c.Issuer):
 		return nil, errors.New("BDX_CF_ACCESS_ISSUER must be an https address, such as https://TEAM.cloudflareaccess.com")
 	}
 	a := &Access{issuer: strings.TrimRight(c.Issuer, "/"), audience: c.Audience, serviceTokens: c.AllowedServiceTokenIDs, now: time.Now}

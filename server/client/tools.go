@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"net/url"
 
-	"bdx/models"
 	"bdx/server/api"
 )
 
@@ -17,7 +16,7 @@ func (c *Client) Tools(ctx context.Context) (api.Tools, error) {
 
 // CallTool calls a tool, making up an idempotency key if req has none.
 func (c *Client) CallTool(ctx context.Context, req api.CallRequest) (api.CallEnvelope, error) {
-	req.IdempotencyKey = cmp.Or(req.IdempotencyKey, models.NewID("key"))
+	req.IdempotencyKey = cmp.Or(req.IdempotencyKey, NewKey())
 	return call[api.CallEnvelope](ctx, c, http.MethodPost, "/api/calls", req)
 }
 

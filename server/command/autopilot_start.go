@@ -155,7 +155,7 @@ func (s *Service) equip(r store.Reader, a *models.Autopilot, noVerify bool) erro
 	case a.Verify == "" && !noVerify:
 		return refuse("project %s has no verify command, so nothing would check the work; start with --verify %q, set projects.%[1]s.verify, or start with --no-verify",
 			a.ProjectID, suggestVerify(project.Dir))
-	case s.Scrubber.Redact(a.Verify) != a.Verify:
+	case s.Scrubber.Finds(a.Verify):
 		return models.Errorf(models.BadRequest, "the verify command must not hold one of bdx's secrets")
 	}
 	return nil

@@ -3,7 +3,6 @@ package command
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"reflect"
 	"strings"
 
@@ -62,7 +61,7 @@ func (s *Service) dispatch(ctx context.Context, by models.Caller, projectID stri
 			if retryOf != "" {
 				return s.audit(tx, by, "mission.retry", m.ID, "of "+retryOf)
 			}
-			return s.audit(tx, by, "mission.dispatch", m.ID, fmt.Sprintf("%s in %s", strings.TrimSpace(string(m.Operation)+" "+m.IssueID), projectID))
+			return s.audit(tx, by, "mission.dispatch", m.ID, m.Errand()+" in "+projectID)
 		})
 	}
 	switch {
@@ -78,7 +77,7 @@ func (s *Service) dispatch(ctx context.Context, by models.Caller, projectID stri
 // redact keeps a secret that someone pasted out of the database and the prompt.
 func (s *Service) redact(req *models.Request) error {
 	req.MapText(s.Scrubber.Redact)
-	if names := req.IdempotencyKey + " " + strings.Join(req.Labels, " "); s.Scrubber.Redact(names) != names {
+	if s.Scrubber.Finds(req.IdempotencyKey + " " + strings.Join(req.Labels, " ")) {
 		return models.Errorf(models.BadRequest, "idempotency_key and labels must not hold one of bdx's secrets")
 	}
 	return nil

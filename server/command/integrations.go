@@ -31,7 +31,7 @@ func (s *Service) Integrations(ctx context.Context, by models.Caller) (api.Integ
 	var errs [4]error
 	all.Digest, errs[0] = r.DigestPlan()
 	all.Failed, errs[1] = r.Deliveries(models.DeliveryFailed, shownDeliveries)
-	all.FailedTotal, errs[2] = r.CountFailedDeliveries()
+	all.FailedTotal, errs[2] = r.CountDeliveries(models.DeliveryFailed)
 	all.Recent, errs[3] = r.Deliveries("", shownDeliveries)
 	return all, cmp.Or(err, errors.Join(errs[:]...))
 }

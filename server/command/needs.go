@@ -17,7 +17,7 @@ func (s *Service) Needs(ctx context.Context, by models.Caller, page api.Page) (a
 		needs.Approvals, err = s.Approvals(ctx, by)
 	}
 	if err == nil && by.Role >= models.RoleAdmin {
-		needs.Undelivered, err = s.Store.Read(ctx).CountFailedDeliveries()
+		needs.Undelivered, err = s.Store.Read(ctx).CountDeliveries(models.DeliveryFailed)
 	}
 	if err == nil && by.Role >= models.RoleAdmin {
 		needs.Notices, needs.Total, err = s.Store.Read(ctx).Notices(w.Limit)
@@ -56,10 +56,7 @@ func (s *Service) Dismiss(ctx context.Context, by models.Caller, missionID strin
 
 // DismissNotice takes a notice off the list of needs.
 func (s *Service) DismissNotice(ctx context.Context, by models.Caller, id string) (n models.Notice, err error) {
-	if err := by.Require(models.RoleAdmin); err != nil {
-		return n, err
-	}
-	err = s.Store.Write(ctx, func(tx *store.Tx) (err error) {
+	err = s.asAdmin(ctx, by, func(tx *store.Tx) (err error) {
 		if n, err = tx.DismissNotice(id); err != nil {
 			return err
 		}

@@ -86,7 +86,7 @@ func (s *Service) SetMetadata(ctx context.Context, by models.Caller, ref string,
 }
 
 func (s *Service) checkMetadata(m *models.Metadata) error {
-	if text := m.String(); s.Scrubber.Redact(text) != text {
+	if s.Scrubber.Finds(m.String()) {
 		return models.Errorf(models.BadRequest, "the metadata must not hold one of bdx's secrets")
 	}
 	return m.Normalize()

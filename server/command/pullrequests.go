@@ -37,7 +37,7 @@ func (s *Service) HearOfPullRequest(ctx context.Context, e models.PullRequestEve
 
 func (s *Service) codeHosts() []api.CodeHost {
 	hosts := []api.CodeHost{}
-	for _, h := range s.CodeHosts {
+	for _, h := range s.Config.CodeHosts() {
 		hosts = append(hosts, api.CodeHost{
 			Label: h.Label, URL: h.URL.String(), Token: s.secretState(h.Token), WebhookSecret: s.secretState(h.WebhookSecret),
 		})
@@ -48,7 +48,7 @@ func (s *Service) codeHosts() []api.CodeHost {
 // consoleSecrets names the secrets that an admin may save.
 func (s *Service) consoleSecrets() []string {
 	names := slices.Clone(config.ConsoleSecrets)
-	for _, h := range s.CodeHosts {
+	for _, h := range s.Config.CodeHosts() {
 		names = append(names, h.Token, h.WebhookSecret)
 	}
 	return names

@@ -30,8 +30,7 @@ type Service struct {
 	Store     *store.Store
 	Disk      store.Disk
 	Workflows Workflows
-	// Config has the budgets, and autopilot's settings.
-	Config *config.Config
+	Config    *config.Config
 	// Providers are the configured providers, the default first.
 	Providers []models.ProviderInfo
 	// PluginProviders, if set, returns those that enabled plugins add.
@@ -41,16 +40,11 @@ type Service struct {
 	Maps       models.ConfiguredMaps
 	Scrubber   *config.Scrubber
 	Vault      *config.Vault
-	CodeHosts  []config.CodeHost
 	// Origin is the address at which people reach bdx, with no slash at the end.
-	Origin   string
-	CFAccess config.CFAccess
+	Origin string
 	// InboundStatus reports on the inbound listener and connections.
-	InboundStatus func() api.Inbound
-	// OSExec allows the tools that open a terminal, and RelaxedTools need no approval.
-	OSExec         bool
-	RelaxedTools   []string
-	TerminalAccess TerminalAccess
+	InboundStatus  func() api.Inbound
+	TerminalAccess models.Terminals
 
 	cluster  func() []models.Machine // nil outside one
 	throttle auth.Throttle

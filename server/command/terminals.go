@@ -7,7 +7,6 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"time"
 
 	"bdx/models"
 	"bdx/models/store"
@@ -16,12 +15,6 @@ import (
 
 const defaultTerminals = 50
 
-// TerminalAccess is the way to terminals, and how long their approvals wait.
-type TerminalAccess struct {
-	models.Terminals
-	ApprovalExpiry time.Duration
-}
-
 // Terminals returns a page of terminals, the live ones first.
 func (s *Service) Terminals(ctx context.Context, by models.Caller, page api.Page) (api.Terminals, error) {
 	w, err := pageWindow(page, defaultTerminals)
@@ -29,7 +22,7 @@ func (s *Service) Terminals(ctx context.Context, by models.Caller, page api.Page
 		return api.Terminals{}, err
 	}
 	rows, total, err := s.Store.Read(ctx).Terminals(w)
-	return api.Terminals{Terminals: rows, Total: total, Offset: w.Offset, Hosts: s.TerminalAccess.Hosts(), Enabled: s.OSExec}, err
+	return api.Terminals{Terminals: rows, Total: total, Offset: w.Offset, Hosts: s.TerminalAccess.Hosts(), Enabled: s.Config.OSExec}, err
 }
 
 // Terminal returns a terminal or, if it has been respawned, the latest shell.
@@ -73,7 +66,7 @@ func (s *Service) RespawnTerminal(ctx context.Context, by models.Caller, id stri
 }
 
 func (s *Service) askForShell(tx *store.Tx, by models.Caller, t models.Terminal) (out api.TerminalEnvelope, err error) {
-	if !s.OSExec {
+	if !s.Config.OSExec {
 		return out, models.ErrNoOSExec
 	}
 	if t.Host != "" && !s.hostConnected(t.Host) {
@@ -86,7 +79,7 @@ func (s *Service) askForShell(tx *store.Tx, by models.Caller, t models.Terminal)
 	a := &models.Approval{
 		Subject: t.Subject(), Title: "Open a shell on " + t.Machine(), Reason: "a shell has no sandbox",
 		Detail:      "An interactive shell\nOn: " + t.Machine() + "\nIn: " + t.Dir,
-		RequestedBy: by.Name, ExpiresAt: models.Now().Add(s.TerminalAccess.ApprovalExpiry),
+		RequestedBy: by.Name, ExpiresAt: models.Now().Add(s.Config.ApprovalExpiry),
 	}
 	return api.TerminalEnvelope{Terminal: t, Approval: a}, errors.Join(tx.AskApproval(a), s.audit(tx, by, "terminal.open", t.ID, t.Machine()))
 }

@@ -23,7 +23,7 @@ func (s *Service) Tools(_ context.Context, by models.Caller) (list api.Tools, er
 	}
 	for _, tool := range models.Tools {
 		offer := api.Tool{Tool: tool, Arguments: tool.Arguments()}
-		offer.Gate = tool.GateUnder(s.RelaxedTools)
+		offer.Gate = tool.GateUnder(s.Config.Tools.Relax)
 		if err := s.checkSetUp(tool.Name); err != nil {
 			offer.Unavailable = err.Error()
 		}
@@ -45,9 +45,9 @@ func (s *Service) CallTool(ctx context.Context, by models.Caller, req api.CallRe
 		return models.Call{}, false, err
 	}
 	c := models.NewCall(by.Name, tool, args, key)
-	c.Gate = tool.GateUnder(s.RelaxedTools)
+	c.Gate = tool.GateUnder(s.Config.Tools.Relax)
 	// Redacting would run something other than what was asked for.
-	if text := key + string(c.Input); s.Scrubber.Redact(text) != text {
+	if s.Scrubber.Finds(key + string(c.Input)) {
 		return models.Call{}, false, models.Errorf(models.BadRequest, "the call holds one of bdx's secrets; take it out")
 	}
 	err = s.Store.Write(ctx, func(tx *store.Tx) error {
@@ -96,7 +96,7 @@ func (s *Service) acceptCall(tx *store.Tx, by models.Caller, c *models.Call, arg
 func (s *Service) checkSetUp(tool models.ToolName) error {
 	switch tool {
 	case models.ToolClaudePrefill, models.ToolClaudeRun:
-		if !s.OSExec {
+		if !s.Config.OSExec {
 			return models.Errorf(models.Forbidden, "%s opens a terminal with no sandbox; set BDX_OS_EXEC=1 to allow that", tool)
 		}
 	case models.ToolDevinRun:

@@ -91,7 +91,7 @@ func (s *Service) createUser(tx *store.Tx, user *models.User, invitedBy string) 
 
 // checkName refuses a name that a user or token cannot have.
 func (s *Service) checkName(name string) error {
-	if s.Scrubber.Redact(name) != name {
+	if s.Scrubber.Finds(name) {
 		return models.Errorf(models.BadRequest, "name must not hold one of bdx's secrets")
 	}
 	return models.CheckName(name)
@@ -103,7 +103,7 @@ func (s *Service) access(r store.Reader) (api.Access, error) {
 	tokens, err := r.APITokens()
 	access := api.Access{
 		Mode: "accounts", Users: len(users), Tokens: len(tokens), SecureCookies: s.Secure(),
-		Issuer: s.CFAccess.Issuer, ServiceTokens: len(s.CFAccess.AllowedServiceTokenIDs),
+		Issuer: s.Config.CFAccess.Issuer, ServiceTokens: len(s.Config.CFAccess.AllowedServiceTokenIDs),
 	}
 	if access.Issuer != "" {
 		access.Mode = "cloudflare"

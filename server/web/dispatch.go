@@ -61,6 +61,6 @@ func (s *Site) prospect(c *gin.Context, req models.Request) (v dispatchView, err
 		v.Issue, v.Request.IssueID = found.Issue, found.Issue.ID
 	}
 	v.Prospect, err = s.Commands.Prospect(ctx, by, v.ProjectID, v.Request)
-	v.Proposes = v.Provider.Proposes(v.Request, v.Repository, s.Projects[v.ProjectID].PullRequests)
+	v.Proposes = v.Provider.Proposes(v.Request, v.Repository, s.Commands.Config.Projects[v.ProjectID].PullRequests)
 	return v, err
 }

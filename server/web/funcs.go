@@ -32,6 +32,7 @@ var funcs = template.FuncMap{
 	"duration": duration,
 
 	"issueURL":    issueURL,
+	"workflowURL": workflowURL,
 	"issueMark":   issueMark,
 	"missionMark": missionMark,
 	"outcomeMark": func(status string) mark { return statusMarks[models.Status(status)] },
@@ -92,4 +93,8 @@ func capitalized(text string) string {
 
 func issueURL(projectID, issueID string) string {
 	return "/projects/" + projectID + "/issues/" + url.PathEscape(issueID)
+}
+
+func workflowURL(id string) string {
+	return "/temporal/namespaces/" + models.Namespace + "/workflows/" + id
 }

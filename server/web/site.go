@@ -5,7 +5,6 @@ package web
 import (
 	"github.com/gin-gonic/gin"
 
-	"bdx/config"
 	"bdx/models"
 	"bdx/server/command"
 )
@@ -14,7 +13,6 @@ import (
 type Site struct {
 	Commands     *command.Service
 	SlackInstall *command.SlackInstall
-	Projects     map[string]config.Project
 	// Caller returns who is signed in: nobody, on a public page.
 	Caller func(*gin.Context) models.Caller
 	// Explain turns an error into an HTTP status and words that are safe to show.

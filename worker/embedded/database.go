@@ -15,6 +15,8 @@ import (
 	"strings"
 	"time"
 
+	"bdx/models"
+
 	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/server/common/config"
 	"go.temporal.io/server/common/headers"
@@ -91,7 +93,7 @@ func check(path string) error {
 	}
 	defer db.Close()
 	var result string
-	if err := db.QueryRow("SELECT name FROM namespaces WHERE name = ?", Namespace).Scan(&result); err != nil {
+	if err := db.QueryRow("SELECT name FROM namespaces WHERE name = ?", models.Namespace).Scan(&result); err != nil {
 		return err
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), checkBudget)
@@ -130,7 +132,7 @@ func create(path string, searchAttributes []string) error {
 	for _, name := range searchAttributes {
 		keywords[name] = enums.INDEXED_VALUE_TYPE_KEYWORD
 	}
-	namespace, err := schema.NewNamespaceConfig(clusterName, Namespace, false, keywords)
+	namespace, err := schema.NewNamespaceConfig(clusterName, models.Namespace, false, keywords)
 	if err != nil {
 		return err
 	}

@@ -14,6 +14,8 @@ import (
 	"testing"
 	"time"
 
+	"bdx/models"
+
 	"github.com/stretchr/testify/require"
 	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/api/workflowservice/v1"
@@ -114,7 +116,7 @@ func TestRestartKeepsAWorkflowAndLogsNothing(t *testing.T) {
 	c := dial(t, second, token)
 	require.NoError(t, c.SignalWorkflow(t.Context(), "mission", "", "finish", nil))
 	require.NoError(t, finish(t, c))
-	namespace, err := c.WorkflowService().DescribeNamespace(t.Context(), &workflowservice.DescribeNamespaceRequest{Namespace: Namespace})
+	namespace, err := c.WorkflowService().DescribeNamespace(t.Context(), &workflowservice.DescribeNamespaceRequest{Namespace: models.Namespace})
 	require.NoError(t, err)
 	require.Equal(t, 30*24*time.Hour, namespace.Config.WorkflowExecutionRetentionTtl.AsDuration())
 	require.NoError(t, second.Stop())
@@ -163,7 +165,7 @@ func TestUIListsAndCancels(t *testing.T) {
 	server := start(t, options(t.TempDir()))
 	c := dial(t, server, token)
 	require.NoError(t, begin(t, c))
-	handler, err := UI(server.Address(), Namespace, token, nil)
+	handler, err := UI(server.Address(), models.Namespace, token, nil)
 	require.NoError(t, err)
 	call := func(method, path, site string) *httptest.ResponseRecorder {
 		request := httptest.NewRequest(method, uiPath+path, strings.NewReader("{}"))

@@ -19,9 +19,6 @@ import (
 	"google.golang.org/grpc"
 )
 
-// Namespace is the one namespace the server offers.
-const Namespace = "default"
-
 // Options configure [Start].
 type Options struct {
 	// Dir holds the server's files. The caller keeps other processes out of it.

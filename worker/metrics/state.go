@@ -53,8 +53,8 @@ func (s state) Collect(out chan<- prometheus.Metric) {
 	isArmed, armedErr := r.Armed()
 	counts, countsErr := r.CountLive()
 	waited, waitedErr := r.LongestUnclaimed()
-	pending, pendingErr := r.DeliveryBacklog(models.DeliveryPending)
-	failed, failedErr := r.DeliveryBacklog(models.DeliveryFailed)
+	pending, pendingErr := r.CountDeliveries(models.DeliveryPending)
+	failed, failedErr := r.CountDeliveries(models.DeliveryFailed)
 	projects, projectsErr := r.Projects()
 	err := errors.Join(armedErr, countsErr, waitedErr, pendingErr, failedErr, projectsErr)
 	if set(databaseUp, oneIf(err == nil)); err != nil {

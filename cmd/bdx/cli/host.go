@@ -8,7 +8,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -39,7 +38,7 @@ as you. Headless jobs also need BDX_OS_EXEC=1 here.`,
 			if err := cmp.Or(loadErr, err, models.CheckPlainName("--name", name)); err != nil {
 				return err
 			}
-			if !strings.HasPrefix(strings.ToLower(server.url), "https://") && !config.IsLoopbackURL(server.url) {
+			if !config.IsSecureURL(server.url) {
 				return errors.New("BDX_URL must be https, or http on loopback: the relay carries your token and every key typed")
 			}
 			cfg.Scrubber.Add(server.token)

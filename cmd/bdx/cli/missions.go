@@ -30,7 +30,7 @@ func listCommand() *cobra.Command {
 		}
 		rows := [][]string{{"MISSION", "STATUS", "AGE", "REQUEST", "TITLE"}}
 		for _, m := range page.Missions {
-			rows = append(rows, []string{m.ID, state(m.Record), age(m.CreatedAt), request(m.Record), m.Title})
+			rows = append(rows, []string{m.ID, state(m.Record), age(m.CreatedAt), m.Errand(), m.Title})
 		}
 		s.table(rows)
 		s.more(q.Offset, len(page.Missions), page.Total)
@@ -82,7 +82,7 @@ func showCommand() *cobra.Command {
 }
 
 func (p *printer) headline(m models.Record) {
-	p.printf("%s  %s  %s\n", m.ID, request(m), state(m))
+	p.printf("%s  %s  %s\n", m.ID, m.Errand(), state(m))
 }
 
 // nextStep prints the command that a mission in this state calls for, if any.
@@ -95,10 +95,6 @@ func (p *printer) nextStep(m models.Record) {
 	case !m.Status.Final():
 		p.printf("\nFollow with: bdx logs -f %s\n", m.ID)
 	}
-}
-
-func request(m models.Record) string {
-	return strings.TrimSpace(string(m.Operation) + " " + m.IssueID)
 }
 
 func state(m models.Record) string {

@@ -42,7 +42,7 @@ func locate(flags *pflag.FlagSet) (target, error) {
 		return t, models.Errorf(models.Unauthorized, "BDX_URL is not this machine's loopback, so admin.token is not sent there; set BDX_TOKEN or BDX_TOKEN_FILE")
 	}
 	// With no token file there is most likely no server, which is the thing to say.
-	path := filepath.Join(cfg.SecretsFolder(), "admin.token")
+	path := filepath.Join(cfg.SecretsFolder(), config.AdminTokenFile)
 	token, err := os.ReadFile(path)
 	problem := "the token in " + path + " is not this server's"
 	if err != nil {

@@ -41,7 +41,7 @@ type part struct {
 func (in Installation) parts() []part {
 	return []part{
 		{"data", in.DataDir, []string{"config.yaml", config.MachineFile, "alerts.jsonl*", "logins/*", "checkouts/cache/*.git"}},
-		{"secrets", in.SecretsDir, []string{"admin.token", "secrets.json"}},
+		{"secrets", in.SecretsDir, []string{config.AdminTokenFile, "secrets.json"}},
 	}
 }
 
@@ -65,7 +65,7 @@ func (in Installation) Write(ctx context.Context, file string) error {
 	if err := errors.Join(err, archive.Close(), zipped.Close(), draft.Sync(), draft.Close()); err != nil {
 		return err
 	}
-	return errors.Join(os.Rename(draft.Name(), file), flush(filepath.Dir(file)))
+	return errors.Join(os.Rename(draft.Name(), file), config.Sync(filepath.Dir(file)))
 }
 
 // fill takes the database first, as a file is written before the row that names it.
@@ -146,13 +146,4 @@ func add(archive *tar.Writer, file, name string) error {
 	}
 	_, err = io.CopyN(archive, f, header.Size)
 	return err
-}
-
-// flush sends a folder's entries to the disk.
-func flush(dir string) error {
-	f, err := os.Open(dir)
-	if err != nil {
-		return err
-	}
-	return errors.Join(f.Sync(), f.Close())
 }

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"bdx/config"
 	"bdx/models/store"
 )
 
@@ -47,7 +48,7 @@ func (in Installation) Restore(ctx context.Context, file string) (setAside strin
 	if setAside, err = in.setDatabaseAside(); err != nil {
 		return setAside, err
 	}
-	return setAside, errors.Join(os.Rename(database, in.Database), flush(in.DataDir))
+	return setAside, errors.Join(os.Rename(database, in.Database), config.Sync(in.DataDir))
 }
 
 // markRestored comes before the database takes its place, so that no crash can
@@ -91,7 +92,7 @@ func (p part) putBack(staged string) error {
 		if err != nil { // the secrets, which are plain files, may be on another volume
 			err = copyFile(from, to)
 		}
-		if err := errors.Join(err, flush(filepath.Dir(to))); err != nil {
+		if err := errors.Join(err, config.Sync(filepath.Dir(to))); err != nil {
 			return err
 		}
 	}

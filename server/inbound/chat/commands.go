@@ -136,10 +136,5 @@ func outcome(what string, m models.Record, err error) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return fmt.Sprintf("%s %s in %s (%s).", what, subject(m), m.ProjectID, m.ID), nil
-}
-
-// subject says what a mission does, such as "tackle shop-1".
-func subject(m models.Record) string {
-	return strings.TrimSpace(string(m.Operation) + " " + m.IssueID)
+	return fmt.Sprintf("%s %s in %s (%s).", what, m.Errand(), m.ProjectID, m.ID), nil
 }

@@ -63,5 +63,5 @@ func headline(m api.Mission) string {
 	} else if m.Attention != "" {
 		state += ", " + strings.ReplaceAll(string(m.Attention), "_", " ")
 	}
-	return fmt.Sprintf("%s (%s): %s", subject(m.Record), state, m.Title)
+	return fmt.Sprintf("%s (%s): %s", m.Errand(), state, m.Title)
 }
