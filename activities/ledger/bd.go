@@ -170,13 +170,13 @@ func hasCustomStatus(v *vertex) bool {
 	return true
 }
 
-func (s bdSource) addComments(ctx context.Context, r *record) error {
+func (s bdSource) addComments(ctx context.Context, r *Record) error {
 	if len(r.Comments) >= r.CommentCount || r.Ephemeral {
 		return nil
 	}
 	key := commentKey{s.workspace.dir, r.ID}
 	held, _ := s.comments.Load(key)
-	if comments, _ := held.([]comment); len(comments) == r.CommentCount {
+	if comments, _ := held.([]Comment); len(comments) == r.CommentCount {
 		r.Comments = comments
 		return nil
 	}

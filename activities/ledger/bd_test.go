@@ -153,7 +153,7 @@ func TestWorkspaceWritesAreSafeToRepeat(t *testing.T) {
 	for i := range made {
 		wg.Go(func() {
 			var err error
-			made[i], err = w.Create(ctx, "dq_1", "bdx", Draft{Title: "--help $(x)", Description: "-\nbody", Type: "bug", Priority: new(0), Labels: []string{"a", "b"}})
+			made[i], err = w.Create(ctx, "dq_1", "bdx", Draft{Title: "--help $(x)", Description: "-\nbody"})
 			assert.NoError(t, err)
 		})
 	}
@@ -166,7 +166,7 @@ func TestWorkspaceWritesAreSafeToRepeat(t *testing.T) {
 		return issue
 	}
 	issue := show()
-	require.Equal(t, []any{"--help $(x)", "-\nbody", "bug", 0, []string{"a", "b"}}, []any{issue.Title, issue.Description, issue.IssueType, issue.Priority, issue.Labels})
+	require.Equal(t, []string{"--help $(x)", "-\nbody"}, []string{issue.Title, issue.Description})
 
 	bd.Run(t, "update", id, "--claim", "--actor=agent")
 	require.NoError(t, w.Release(ctx, id, "another"))

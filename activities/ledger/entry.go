@@ -31,7 +31,7 @@ type link struct {
 	anyChild     bool // one closed child ends a wait
 }
 
-func newSketch(r *record, scrubber *config.Scrubber) *sketch {
+func newSketch(r *Record, scrubber *config.Scrubber) *sketch {
 	issue := r.issue(scrubber)
 	events := r.history(issue, scrubber)
 	encoded, _ := json.Marshal([]any{issue, events}) // issue lets through only times and metadata that encode

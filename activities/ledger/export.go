@@ -75,7 +75,7 @@ func readExport(file io.Reader, last knownLines, scrubber *config.Scrubber) (*gr
 		hash := sha256.Sum256(line)
 		found, ok := last.lines[hash]
 		if !ok {
-			var r *record
+			var r *Record
 			if r, found.fault = parseLine(line); r != nil {
 				found.sketch = newSketch(r, scrubber)
 			}
@@ -83,7 +83,7 @@ func readExport(file io.Reader, last knownLines, scrubber *config.Scrubber) (*gr
 		known.lines[hash] = found
 		if found.sketch != nil {
 			kept := bytes.Clone(line)
-			g.add(found.sketch, func() *record {
+			g.add(found.sketch, func() *Record {
 				r, _ := parseLine(kept) // its fault has been reported
 				return r
 			})

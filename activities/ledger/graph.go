@@ -34,7 +34,7 @@ type graph struct {
 // vertex is an issue's place in one graph.
 type vertex struct {
 	*sketch
-	record   func() *record
+	record   func() *Record
 	scrubber *config.Scrubber
 
 	children   []*vertex
@@ -47,7 +47,7 @@ func newGraph(scrubber *config.Scrubber) *graph {
 }
 
 // add keeps the latest record of each id, as a merged export can hold several.
-func (g *graph) add(s *sketch, load func() *record) {
+func (g *graph) add(s *sketch, load func() *Record) {
 	switch v := g.byID[s.id]; {
 	case v == nil:
 		v = &vertex{sketch: s, record: load, scrubber: g.scrubber}
@@ -57,7 +57,7 @@ func (g *graph) add(s *sketch, load func() *record) {
 	}
 }
 
-func (g *graph) addRecord(r *record) { g.add(newSketch(r, g.scrubber), func() *record { return r }) }
+func (g *graph) addRecord(r *Record) { g.add(newSketch(r, g.scrubber), func() *Record { return r }) }
 
 func (g *graph) report(line int, err error) {
 	if g.faults++; g.faults <= maxProblems {

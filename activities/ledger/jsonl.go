@@ -49,14 +49,14 @@ func (g *graph) readLines(r io.Reader, add func(line []byte) (fault error)) erro
 
 // parseLine keeps as much of a line as it can, and says what it could not. The
 // record is nil if the line holds no issue.
-func parseLine(line []byte) (_ *record, fault error) {
+func parseLine(line []byte) (_ *Record, fault error) {
 	if len(line) > maxLine {
 		return nil, fmt.Errorf("longer than %d MiB", maxLine>>20)
 	}
 	if line = bytes.TrimSpace(line); len(line) == 0 {
 		return nil, nil
 	}
-	r := new(record)
+	r := new(Record)
 	err := json.Unmarshal(line, r)
 	mismatch, partial := errors.AsType[*json.UnmarshalTypeError](err)
 	r.normalize()

@@ -12,58 +12,60 @@ import (
 	"bdx/models"
 )
 
-// record is an issue as bd prints it. The SQL source fills in the same shape.
-type record struct {
-	Kind               string          `json:"_type"`
+// Record is an issue as bd prints it. The SQL source fills in the same shape.
+type Record struct {
+	Kind               string          `json:"_type,omitempty"`
 	ID                 string          `json:"id"`
-	Title              string          `json:"title"`
-	Description        string          `json:"description"`
-	Design             string          `json:"design"`
-	AcceptanceCriteria string          `json:"acceptance_criteria"`
-	Notes              string          `json:"notes"`
-	Status             string          `json:"status"`
+	Title              string          `json:"title,omitempty"`
+	Description        string          `json:"description,omitempty"`
+	Design             string          `json:"design,omitempty"`
+	AcceptanceCriteria string          `json:"acceptance_criteria,omitempty"`
+	Notes              string          `json:"notes,omitempty"`
+	Status             string          `json:"status,omitempty"`
 	Priority           int             `json:"priority"`
-	IssueType          string          `json:"issue_type"`
-	Assignee           string          `json:"assignee"`
-	Owner              string          `json:"owner"`
-	CreatedBy          string          `json:"created_by"`
-	ExternalRef        string          `json:"external_ref"`
-	CloseReason        string          `json:"close_reason"`
-	Estimate           int             `json:"estimated_minutes"`
-	CreatedAt          string          `json:"created_at"`
-	UpdatedAt          string          `json:"updated_at"`
-	ClosedAt           string          `json:"closed_at"`
-	DueAt              string          `json:"due_at"`
-	DeferUntil         string          `json:"defer_until"`
-	Ephemeral          bool            `json:"ephemeral"`
-	Pinned             bool            `json:"pinned"`
-	Metadata           json.RawMessage `json:"metadata"`
-	Labels             []string        `json:"labels"`
-	Dependencies       []edge          `json:"dependencies"`
-	Comments           []comment       `json:"comments"`
-	CommentCount       int             `json:"comment_count"`
+	IssueType          string          `json:"issue_type,omitempty"`
+	Assignee           string          `json:"assignee,omitempty"`
+	Owner              string          `json:"owner,omitempty"`
+	CreatedBy          string          `json:"created_by,omitempty"`
+	ExternalRef        string          `json:"external_ref,omitempty"`
+	CloseReason        string          `json:"close_reason,omitempty"`
+	Estimate           int             `json:"estimated_minutes,omitempty"`
+	CreatedAt          string          `json:"created_at,omitempty"`
+	UpdatedAt          string          `json:"updated_at,omitempty"`
+	ClosedAt           string          `json:"closed_at,omitempty"`
+	DueAt              string          `json:"due_at,omitempty"`
+	DeferUntil         string          `json:"defer_until,omitempty"`
+	Ephemeral          bool            `json:"ephemeral,omitempty"`
+	Pinned             bool            `json:"pinned,omitempty"`
+	Metadata           json.RawMessage `json:"metadata,omitempty"`
+	Labels             []string        `json:"labels,omitempty"`
+	Dependencies       []Edge          `json:"dependencies,omitempty"`
+	Comments           []Comment       `json:"comments,omitempty"`
+	CommentCount       int             `json:"comment_count,omitempty"`
 
 	events []event // only SQL has them
 }
 
-type edge struct {
-	Target   string          `json:"depends_on_id"`
-	Type     string          `json:"type"`
-	Metadata json.RawMessage `json:"metadata"`
+// Edge is a link from a Record to the issue that it depends on.
+type Edge struct {
+	Target   string          `json:"depends_on_id,omitempty"`
+	Type     string          `json:"type,omitempty"`
+	Metadata json.RawMessage `json:"metadata,omitempty"`
 }
 
-type comment struct {
-	ID        commentID `json:"id"`
-	Author    string    `json:"author"`
-	Text      string    `json:"text"`
-	CreatedAt string    `json:"created_at"`
+// Comment is a comment on a Record.
+type Comment struct {
+	ID        CommentID `json:"id"`
+	Author    string    `json:"author,omitempty"`
+	Text      string    `json:"text,omitempty"`
+	CreatedAt string    `json:"created_at,omitempty"`
 }
 
-// commentID is a number before bd 0.61, and a string since.
-type commentID string
+// CommentID is a number before bd 0.61, and a string since.
+type CommentID string
 
-func (id *commentID) UnmarshalJSON(data []byte) error {
-	*id = commentID(strings.Trim(string(data), `"`))
+func (id *CommentID) UnmarshalJSON(data []byte) error {
+	*id = CommentID(strings.Trim(string(data), `"`))
 	return nil
 }
 
@@ -71,7 +73,7 @@ type event struct{ kind, actor, at string }
 
 // normalize gives each status and type one spelling, and bd's default to those
 // left out.
-func (r *record) normalize() {
+func (r *Record) normalize() {
 	word := func(s string) string { return strings.ToLower(strings.TrimSpace(s)) }
 	r.ID = strings.TrimSpace(r.ID)
 	r.Status = cmp.Or(word(r.Status), models.IssueOpen)
@@ -83,7 +85,7 @@ func (r *record) normalize() {
 }
 
 // checkTimes names a time that parseTime would drop.
-func (r *record) checkTimes() error {
+func (r *Record) checkTimes() error {
 	for _, field := range [][2]string{
 		{"created_at", r.CreatedAt}, {"updated_at", r.UpdatedAt}, {"closed_at", r.ClosedAt}, {"due_at", r.DueAt}, {"defer_until", r.DeferUntil},
 	} {
@@ -109,7 +111,7 @@ func parseTime(text string) time.Time {
 }
 
 // issue converts the record, less what only the whole ledger can tell.
-func (r *record) issue(scrubber *config.Scrubber) models.Issue {
+func (r *Record) issue(scrubber *config.Scrubber) models.Issue {
 	clean := cleaner(scrubber)
 	issue := models.Issue{
 		ID: clean(r.ID), Title: clean(r.Title), Status: clean(r.Status), Priority: r.Priority, IssueType: clean(r.IssueType),
@@ -146,7 +148,7 @@ func cleaner(scrubber *config.Scrubber) func(string) string {
 
 // history returns the ledger's own events where there are any, and otherwise
 // those that the issue's times imply. Comments leave no event of their own.
-func (r *record) history(issue models.Issue, scrubber *config.Scrubber) []models.IssueEvent {
+func (r *Record) history(issue models.Issue, scrubber *config.Scrubber) []models.IssueEvent {
 	var events []models.IssueEvent
 	add := func(kind, actor string, at time.Time) {
 		if !at.IsZero() {

@@ -125,15 +125,15 @@ func (t tableReader) each(table string, into fields, row func()) error {
 
 func (t tableReader) readInto(g *graph) error {
 	var (
-		r                   record
-		dependency          edge
-		note                comment
+		r                   Record
+		dependency          Edge
+		note                Comment
 		happened            event
 		id, label, metadata string
 		key, value          string
-		records             []*record
+		records             []*Record
 	)
-	byID := map[string]*record{}
+	byID := map[string]*Record{}
 	issue := fields{
 		"id": &r.ID, "title": &r.Title, "description": &r.Description, "design": &r.Design, "acceptance_criteria": &r.AcceptanceCriteria,
 		"notes": &r.Notes, "status": &r.Status, "priority": &r.Priority, "issue_type": &r.IssueType, "assignee": &r.Assignee,
@@ -148,7 +148,7 @@ func (t tableReader) readInto(g *graph) error {
 			records = append(records, byID[r.ID])
 		}
 	}
-	attach := func(add func(*record)) func() {
+	attach := func(add func(*Record)) func() {
 		return func() {
 			if owner := byID[id]; owner != nil {
 				add(owner)
@@ -162,18 +162,18 @@ func (t tableReader) readInto(g *graph) error {
 	}{
 		{"issues", issue, addIssue},
 		{"wisps", issue, addIssue}, // they are not shown, but they can block
-		{"labels", fields{"issue_id": &id, "label": &label}, attach(func(r *record) { r.Labels = append(r.Labels, label) })},
+		{"labels", fields{"issue_id": &id, "label": &label}, attach(func(r *Record) { r.Labels = append(r.Labels, label) })},
 		{"dependencies", fields{
 			"issue_id": &id, "type": &dependency.Type, "metadata": &metadata,
 			"depends_on_issue_id depends_on_wisp_id depends_on_external depends_on_id": &dependency.Target,
-		}, attach(func(r *record) {
+		}, attach(func(r *Record) {
 			dependency.Metadata = []byte(metadata)
 			r.Dependencies = append(r.Dependencies, dependency)
 		})},
 		{"comments", fields{"issue_id": &id, "id": (*string)(&note.ID), "author": &note.Author, "text": &note.Text, "created_at": &note.CreatedAt},
-			attach(func(r *record) { r.Comments = append(r.Comments, note) })},
+			attach(func(r *Record) { r.Comments = append(r.Comments, note) })},
 		{"events", fields{"issue_id": &id, "event_type": &happened.kind, "actor": &happened.actor, "created_at": &happened.at},
-			attach(func(r *record) { r.events = append(r.events, happened) })},
+			attach(func(r *Record) { r.events = append(r.events, happened) })},
 		{"config", fields{"key": &key, "value": &value}, func() {
 			if key == customStatusKey {
 				g.customStatuses = value

@@ -3,7 +3,6 @@ package ledger
 import (
 	"context"
 	"encoding/json"
-	"strconv"
 	"strings"
 	"sync"
 
@@ -36,9 +35,6 @@ func NewWorkspace(cfg *config.Config, dir string) *Workspace { return &Workspace
 type Draft struct {
 	Title       string
 	Description string
-	Type        string // bd's default if empty
-	Priority    *int   // likewise
-	Labels      []string
 }
 
 // Show returns an issue's own fields, without comments, dependents or readiness.
@@ -73,15 +69,6 @@ func (w *Workspace) Create(ctx context.Context, key, actor string, d Draft) (id 
 		args := []string{"create", "--silent", "--actor=" + actor, "--title=" + d.Title, "--metadata=" + string(metadata)}
 		if d.Description != "" {
 			args = append(args, "--body-file=-")
-		}
-		if d.Type != "" {
-			args = append(args, "--type="+d.Type)
-		}
-		if d.Priority != nil {
-			args = append(args, "--priority="+strconv.Itoa(*d.Priority))
-		}
-		for _, label := range d.Labels {
-			args = append(args, "--labels="+label)
 		}
 		out, err := w.run(ctx, d.Description, args...)
 		id = strings.TrimSpace(string(out))
@@ -129,7 +116,7 @@ func (w *Workspace) change(ctx context.Context, id string, needed func(models.Is
 	})
 }
 
-func (w *Workspace) list(ctx context.Context, filter string) (found []record, err error) {
+func (w *Workspace) list(ctx context.Context, filter string) (found []Record, err error) {
 	err = w.query(ctx, &found, "list", "--all", "--limit=0", filter)
 	return found, err
 }

@@ -49,12 +49,6 @@ func (c *Client) Turns(ctx context.Context, m models.Record) ([]models.Turn, err
 	return answer.Turns, err
 }
 
-// Mission finds a mission by its id alone.
-func (c *Client) Mission(ctx context.Context, id string) (api.Mission, error) {
-	answer, err := call[api.MissionEnvelope](ctx, c, http.MethodGet, "/api/missions/"+url.PathEscape(id), nil)
-	return answer.Mission, err
-}
-
 // Missions returns a page of missions, newest first.
 func (c *Client) Missions(ctx context.Context, q api.MissionQuery) (api.Missions, error) {
 	return call[api.Missions](ctx, c, http.MethodGet, "/api/missions"+query(q), nil)

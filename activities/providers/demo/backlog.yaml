@@ -1,8 +1,8 @@
-# The backlog of Pantry, a fictional meal planner, oldest first.
+# The backlog of Pantry, a fictional meal planner, oldest first. The keys are bd's.
 
 - id: pantry-1
   title: Shared household lists
-  type: epic
+  issue_type: epic
   status: in_progress
   priority: 1
   labels: [sharing]
@@ -23,61 +23,61 @@
 
 - id: pantry-1.1
   title: Store lists per household, not per account
-  type: task
+  issue_type: task
   status: closed
   priority: 1
   labels: [sharing, backend]
-  reason: Migrated with no downtime.
+  close_reason: Migrated with no downtime.
   description: |-
     Add `household_id` to lists, and give every existing account a household of one.
   dependencies:
-    - {on: pantry-1, type: parent-child}
+    - {depends_on_id: pantry-1, type: parent-child}
 
 - id: pantry-1.2
   title: Invite a member by link
-  type: feature
+  issue_type: feature
   status: in_progress
   priority: 1
   labels: [sharing]
   assignee: backend
-  acceptance: A used or expired link says so, and names who to ask for another.
+  acceptance_criteria: A used or expired link says so, and names who to ask for another.
   description: |-
     A link that works once and expires after seven days.
   dependencies:
-    - {on: pantry-1, type: parent-child}
-    - {on: pantry-1.1, type: blocks}
+    - {depends_on_id: pantry-1, type: parent-child}
+    - {depends_on_id: pantry-1.1, type: blocks}
 
 - id: pantry-1.3
   title: Tick items off live on every device
-  type: feature
+  issue_type: feature
   status: open
   priority: 1
   labels: [sharing, sync]
   description: |-
     Two people in different aisles should not both buy the milk.
   dependencies:
-    - {on: pantry-1, type: parent-child}
-    - {on: pantry-1.2, type: blocks}
+    - {depends_on_id: pantry-1, type: parent-child}
+    - {depends_on_id: pantry-1.2, type: blocks}
 
 - id: pantry-1.4
   title: Remove a member from a household
-  type: task
+  issue_type: task
   status: open
   priority: 2
   labels: [sharing]
   description: |-
     The member keeps their own recipes and loses the shared lists.
   dependencies:
-    - {on: pantry-1, type: parent-child}
-    - {on: pantry-1.2, type: blocks}
+    - {depends_on_id: pantry-1, type: parent-child}
+    - {depends_on_id: pantry-1.2, type: blocks}
 
 - id: pantry-2
   title: Shopping list shows onions twice
-  type: bug
+  issue_type: bug
   status: open
   priority: 1
   labels: [lists]
-  acceptance: Names merge whatever their case or plural.
+  acceptance_criteria: Names merge whatever their case or plural.
   description: |-
     Ingredients merge only when their names match exactly.
 
@@ -93,7 +93,7 @@
 
 - id: pantry-3
   title: Scaling a recipe asks for 1.33 eggs
-  type: bug
+  issue_type: bug
   status: open
   priority: 2
   labels: [recipes]
@@ -106,7 +106,7 @@
 
 - id: pantry-4
   title: Grocer checkout times out on large baskets
-  type: bug
+  issue_type: bug
   status: open
   priority: 0
   labels: [checkout, backend]
@@ -123,40 +123,40 @@
 
 - id: pantry-5
   title: Import a recipe from a web address
-  type: feature
+  issue_type: feature
   status: closed
   priority: 1
   labels: [recipes, import]
-  reason: Shipped in 1.4.
+  close_reason: Shipped in 1.4.
   description: |-
     Read the page's `Recipe` structured data.
 
 - id: pantry-6
   title: Imported recipes lose their section headings
-  type: bug
+  issue_type: bug
   status: open
   priority: 2
   labels: [import]
   description: |-
     *For the sauce* and *For the dough* become ingredients with no amount.
   dependencies:
-    - {on: pantry-5, type: discovered-from}
+    - {depends_on_id: pantry-5, type: discovered-from}
 
 - id: pantry-7
   title: Sort the list by aisle
-  type: feature
+  issue_type: feature
   status: open
   priority: 2
   labels: [lists]
-  acceptance: A user can reorder the aisles, and the order is remembered.
+  acceptance_criteria: A user can reorder the aisles, and the order is remembered.
   description: |-
     Group items as a shop does: produce, dairy, tins, frozen.
   dependencies:
-    - {on: pantry-8, type: blocks}
+    - {depends_on_id: pantry-8, type: blocks}
 
 - id: pantry-8
   title: Give every ingredient a category
-  type: task
+  issue_type: task
   status: hooked
   priority: 2
   labels: [data]
@@ -166,7 +166,7 @@
 
 - id: pantry-9
   title: Keep the list usable offline
-  type: feature
+  issue_type: feature
   status: in_progress
   priority: 1
   labels: [sync, mobile]
@@ -178,17 +178,17 @@
 
 - id: pantry-10
   title: Week starts on Sunday in every country
-  type: bug
+  issue_type: bug
   status: closed
   priority: 2
   labels: [planner, i18n]
-  reason: The planner now follows the locale.
+  close_reason: The planner now follows the locale.
   description: |-
     The planner ignores the locale's first day of the week.
 
 - id: pantry-11
   title: Switch between metric and US units
-  type: feature
+  issue_type: feature
   status: open
   priority: 2
   labels: [recipes, i18n]
@@ -197,7 +197,7 @@
 
 - id: pantry-12
   title: Show nutrition per serving
-  type: feature
+  issue_type: feature
   status: blocked
   priority: 3
   labels: [recipes, data]
@@ -208,17 +208,17 @@
 
 - id: pantry-13
   title: Screen readers skip the tick boxes
-  type: bug
+  issue_type: bug
   status: open
   priority: 1
   labels: [accessibility, lists]
-  acceptance: The whole list can be ticked off with a keyboard alone.
+  acceptance_criteria: The whole list can be ticked off with a keyboard alone.
   description: |-
     Each box is a `div` with a click handler. Use a real `<input type="checkbox">` with a label.
 
 - id: pantry-14
   title: Scan a barcode to add an item
-  type: feature
+  issue_type: feature
   status: deferred
   priority: 3
   labels: [mobile]
@@ -229,7 +229,7 @@
 
 - id: pantry-15
   title: Release checklist
-  type: chore
+  issue_type: chore
   status: pinned
   priority: 2
   labels: [release]
@@ -240,7 +240,7 @@
 
 - id: pantry-16
   title: Planner test fails around midnight
-  type: bug
+  issue_type: bug
   status: open
   priority: 3
   labels: [tests]
@@ -249,17 +249,17 @@
 
 - id: pantry-17
   title: Resize recipe photos on upload
-  type: chore
+  issue_type: chore
   status: closed
   priority: 2
   labels: [performance]
-  reason: Photos are now stored in three sizes.
+  close_reason: Photos are now stored in three sizes.
   description: |-
     Recipe pages download photos at full camera size.
 
 - id: pantry-18
   title: Reminder emails land in spam
-  type: bug
+  issue_type: bug
   status: blocked
   priority: 1
   labels: [email]
@@ -270,7 +270,7 @@
 
 - id: pantry-19
   title: Keep the screen on while cooking
-  type: feature
+  issue_type: feature
   status: open
   priority: 3
   labels: [mobile]
@@ -279,7 +279,7 @@
 
 - id: pantry-20
   title: Export all my data
-  type: feature
+  issue_type: feature
   status: open
   priority: 2
   labels: [privacy]
@@ -288,11 +288,11 @@
 
 - id: pantry-21
   title: Suggest meals from what is in the cupboard
-  type: feature
+  issue_type: feature
   status: deferred
   priority: 4
   labels: [planner]
   description: |-
     Rank recipes by how little there is left to buy.
   dependencies:
-    - {on: pantry-8, type: blocks}
+    - {depends_on_id: pantry-8, type: blocks}

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"bdx/activities/ledger"
 	"bdx/activities/providers"
 	"bdx/activities/providers/providertest"
 	"bdx/models"
@@ -58,12 +59,12 @@ func play(t *testing.T, p *Provider, job providers.Job) (providers.Handle, provi
 	return h, report
 }
 
-func issuesOf(t *testing.T, p *Provider) map[string]issue {
+func issuesOf(t *testing.T, p *Provider) map[string]ledger.Record {
 	raw, err := os.ReadFile(ledgerPath(p.projectDir))
 	require.NoError(t, err)
-	issues := map[string]issue{}
+	issues := map[string]ledger.Record{}
 	for line := range strings.Lines(string(raw)) {
-		var i issue
+		var i ledger.Record
 		require.NoError(t, json.Unmarshal([]byte(line), &i))
 		issues[i.ID] = i
 	}
@@ -76,7 +77,7 @@ func TestBacklogHasEveryStatusAndNoDanglingEdge(t *testing.T) {
 	for _, i := range issues {
 		statuses = append(statuses, i.Status)
 		for _, d := range i.Dependencies {
-			assert.Contains(t, issues, d.DependsOnID)
+			assert.Contains(t, issues, d.Target)
 		}
 	}
 	assert.Subset(t, statuses, models.FileStatuses)

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
+	"bdx/activities/ledger"
 	"bdx/models"
 )
 
@@ -19,7 +19,7 @@ func newIssueID(missionID string) string {
 
 func create(req models.Request) edit {
 	firstLine, _, _ := strings.Cut(req.Notes, "\n")
-	return func(i *issue) {
+	return func(i *ledger.Record) {
 		i.Title = cmp.Or(req.Title, fmt.Sprintf("%.80s", strings.TrimSpace(firstLine)))
 		i.Description, i.Labels = req.Notes, req.Labels
 		i.IssueType, i.Priority = cmp.Or(req.IssueType, "task"), *cmp.Or(req.Priority, new(2))
@@ -28,34 +28,34 @@ func create(req models.Request) edit {
 }
 
 func move(status string) edit {
-	return func(i *issue) {
-		i.Status, i.ClosedAt, i.CloseReason = status, time.Time{}, ""
+	return func(i *ledger.Record) {
+		i.Status, i.ClosedAt, i.CloseReason = status, "", ""
 		switch status {
 		case "open":
 			i.Assignee = ""
 		case "in_progress":
 			i.Assignee = agentName
 		case "closed":
-			i.ClosedAt, i.CloseReason = models.Now(), "Closed by the scripted demo agent."
+			i.ClosedAt, i.CloseReason = stamp(models.Now()), "Closed by the scripted demo agent."
 		}
 	}
 }
 
-func release(i *issue) {
+func release(i *ledger.Record) {
 	if i.Status == "in_progress" && i.Assignee == agentName {
 		move("open")(i)
 	}
 }
 
 func addComment(id, text string) edit {
-	return func(i *issue) {
-		if !slices.ContainsFunc(i.Comments, func(c comment) bool { return c.ID == id }) {
-			i.Comments = append(i.Comments, comment{ID: id, IssueID: i.ID, Author: agentName, Text: text, CreatedAt: models.Now()})
+	return func(i *ledger.Record) {
+		if !slices.ContainsFunc(i.Comments, func(c ledger.Comment) bool { return string(c.ID) == id }) {
+			i.Comments = append(i.Comments, ledger.Comment{ID: ledger.CommentID(id), Author: agentName, Text: text, CreatedAt: stamp(models.Now())})
 		}
 	}
 }
 
-func elaborate(i *issue) {
+func elaborate(i *ledger.Record) {
 	const scope = "\n\n## Scope\n\nOnly the behaviour named in the title; anything else gets an issue of its own."
 	i.Description = strings.TrimSpace(strings.TrimSuffix(i.Description, scope)) + scope
 	i.AcceptanceCriteria = cmp.Or(i.AcceptanceCriteria, "- A test fails without the change and passes with it.\n- The help page describes the new behaviour.")

@@ -14,6 +14,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"bdx/activities/ledger"
 	"bdx/models"
 )
 
@@ -31,7 +32,7 @@ func Seed(ctx context.Context, dir string) error {
 	if _, err := os.Stat(dir); err == nil {
 		return nil
 	}
-	ledger, err := firstLedger()
+	lines, err := firstLedger()
 	if err != nil {
 		return err
 	}
@@ -40,7 +41,7 @@ func Seed(ctx context.Context, dir string) error {
 	if err := errors.Join(
 		os.RemoveAll(draft),
 		os.MkdirAll(filepath.Dir(ledgerPath(draft)), 0o700),
-		os.WriteFile(ledgerPath(draft), ledger, 0o600),
+		os.WriteFile(ledgerPath(draft), lines, 0o600),
 		os.WriteFile(filepath.Join(draft, "README.md"), []byte(readme), 0o600),
 	); err != nil {
 		return err
@@ -62,30 +63,32 @@ func Seed(ctx context.Context, dir string) error {
 
 // firstLedger renders the backlog, dated so that it ends shortly before now.
 func firstLedger() ([]byte, error) {
-	var issues []issue
-	if err := yaml.Unmarshal(backlog, &issues); err != nil {
+	var parsed any
+	if err := yaml.Unmarshal(backlog, &parsed); err != nil {
 		return nil, err
 	}
-	var ledger bytes.Buffer
+	asJSON, _ := json.Marshal(parsed) // its keys are all strings
+	var issues []ledger.Record
+	if err := json.Unmarshal(asJSON, &issues); err != nil {
+		return nil, err
+	}
+	var lines bytes.Buffer
 	now := models.Now().Truncate(time.Second)
 	for n, i := range issues {
-		i.CreatedAt = now.Add(time.Duration(n-len(issues)) * 19 * time.Hour)
-		i.UpdatedAt = i.CreatedAt
-		for k := range i.Dependencies {
-			i.Dependencies[k].IssueID = i.ID
-		}
+		at := now.Add(time.Duration(n-len(issues)) * 19 * time.Hour)
+		i.CreatedAt = stamp(at)
 		for k := range i.Comments {
-			i.UpdatedAt = i.UpdatedAt.Add(3 * time.Hour)
-			c := &i.Comments[k]
-			c.ID, c.IssueID, c.CreatedAt = fmt.Sprintf("%s-c%d", i.ID, k+1), i.ID, i.UpdatedAt
+			at = at.Add(3 * time.Hour)
+			i.Comments[k].ID, i.Comments[k].CreatedAt = ledger.CommentID(fmt.Sprintf("%s-c%d", i.ID, k+1)), stamp(at)
 		}
 		if i.Status == "closed" {
-			i.UpdatedAt = i.UpdatedAt.Add(5 * time.Hour)
-			i.ClosedAt = i.UpdatedAt
+			at = at.Add(5 * time.Hour)
+			i.ClosedAt = stamp(at)
 		}
-		if err := json.NewEncoder(&ledger).Encode(i); err != nil {
+		i.UpdatedAt = stamp(at)
+		if err := json.NewEncoder(&lines).Encode(i); err != nil {
 			return nil, err
 		}
 	}
-	return ledger.Bytes(), nil
+	return lines.Bytes(), nil
 }
