@@ -22,15 +22,15 @@ func TestEachRequestGetsItsInstructions(t *testing.T) {
 	}{
 		{models.Request{Operation: models.OpFile, Notes: "two\nlines", Priority: new(0), Labels: []string{"a", "b"}, Status: "deferred"},
 			[]string{"skills/file/SKILL.md", "bd create", "two\nlines", "Priority: 0", "Labels: a,b", "--status=deferred"}},
-		{tackle(""), []string{"\nIssue id: app-1\n", "bd update app-1 --claim", "bd close app-1", "A <b> title"}},
-		{tackle("closed"), []string{"really done"}},
+		{tackle(""), []string{"\nIssue id: app-1\n", "bd update app-1 --claim", "first run `bd update app-1 --status=open", "bd close app-1", "A <b> title"}},
+		{tackle("closed"), []string{"really done", "--force"}},
 		{tackle("blocked"), []string{"--status=blocked"}},
 		{tackle("deferred"), []string{"--status=deferred"}},
-		{tackle("open"), []string{"--status=open --assignee="}},
+		{tackle("open"), []string{"--status=open --assignee=", "--force"}},
 		{models.Request{Operation: models.OpComment, IssueID: "app-1", Text: "Looks good"}, []string{"bd comments add", "Looks good"}},
 		{discuss(models.IntentDiscuss), []string{"talk it through", "Why {{.ID}}?"}},
 		{discuss(models.IntentElaborate), []string{"rewrite its description"}},
-		{discuss(models.IntentClose), []string{"bd close app-1"}},
+		{discuss(models.IntentClose), []string{"bd close app-1", "--force"}},
 	} {
 		m := models.NewMission(models.Operator, "app", "webhook", c.req)
 		text, err := For(m, models.Project{DoltDatabase: "d_app"}, models.Issue{Title: "A <b> title"})
