@@ -99,12 +99,12 @@ func (lateEOF) Read([]byte) (int, error) {
 }
 
 func (c *client) converse(ctx context.Context, conn *acp.ClientSideConnection, req Request) (reply acp.PromptResponse, err error) {
-	session, err := openSession(ctx, conn, acp.SessionId(req.Session))
+	session, options, err := openSession(ctx, conn, acp.SessionId(req.Session))
 	if err != nil {
 		return reply, err
 	}
 	if req.Model != "" {
-		choice := &acp.SetSessionConfigOptionValueId{SessionId: session, ConfigId: "model", Value: acp.SessionConfigValueId(req.Model)}
+		choice := &acp.SetSessionConfigOptionValueId{SessionId: session, ConfigId: modelOption(options), Value: acp.SessionConfigValueId(req.Model)}
 		if _, err := conn.SetSessionConfigOption(ctx, acp.SetSessionConfigOptionRequest{ValueId: choice}); err != nil {
 			return reply, fmt.Errorf("choose the model %s: %w", req.Model, err)
 		}
@@ -113,26 +113,39 @@ func (c *client) converse(ctx context.Context, conn *acp.ClientSideConnection, r
 	return conn.Prompt(ctx, acp.PromptRequest{SessionId: session, Prompt: []acp.ContentBlock{acp.TextBlock(asData(req.Prompt))}})
 }
 
-func openSession(ctx context.Context, conn *acp.ClientSideConnection, session acp.SessionId) (acp.SessionId, error) {
+func openSession(ctx context.Context, conn *acp.ClientSideConnection, session acp.SessionId) (acp.SessionId, []acp.SessionConfigOption, error) {
 	cwd, err := os.Getwd()
 	if err != nil {
-		return "", err
+		return "", nil, err
 	}
 	hello, err := conn.Initialize(ctx, acp.InitializeRequest{ProtocolVersion: acp.ProtocolVersionNumber})
 	switch can := hello.AgentCapabilities; {
 	case err != nil:
+		return "", nil, err
+	case hello.ProtocolVersion != acp.ProtocolVersionNumber:
+		return "", nil, fmt.Errorf("it speaks version %d of the protocol, and bdx version %d", hello.ProtocolVersion, acp.ProtocolVersionNumber)
 	case session == "":
-		var opened acp.NewSessionResponse
-		opened, err = conn.NewSession(ctx, acp.NewSessionRequest{Cwd: cwd, McpServers: []acp.McpServer{}})
-		session = opened.SessionId
+		opened, err := conn.NewSession(ctx, acp.NewSessionRequest{Cwd: cwd, McpServers: []acp.McpServer{}})
+		return opened.SessionId, opened.ConfigOptions, err
 	case can.SessionCapabilities.Resume != nil:
-		_, err = conn.ResumeSession(ctx, acp.ResumeSessionRequest{Cwd: cwd, SessionId: session})
+		resumed, err := conn.ResumeSession(ctx, acp.ResumeSessionRequest{Cwd: cwd, SessionId: session})
+		return session, resumed.ConfigOptions, err
 	case can.LoadSession:
-		_, err = conn.LoadSession(ctx, acp.LoadSessionRequest{Cwd: cwd, SessionId: session, McpServers: []acp.McpServer{}})
-	default:
-		err = errors.New("this agent cannot resume a session, so it takes no follow-up; retry the mission instead")
+		loaded, err := conn.LoadSession(ctx, acp.LoadSessionRequest{Cwd: cwd, SessionId: session, McpServers: []acp.McpServer{}})
+		return session, loaded.ConfigOptions, err
 	}
-	return session, err
+	return "", nil, errors.New("this agent cannot resume a session, so it takes no follow-up; retry the mission instead")
+}
+
+// modelOption finds the option that picks the model. Its id is the agent's to
+// choose, and its category is optional.
+func modelOption(options []acp.SessionConfigOption) acp.SessionConfigId {
+	for _, option := range options {
+		if s := option.Select; s != nil && s.Category != nil && *s.Category == acp.SessionConfigOptionCategoryModel {
+			return s.Id
+		}
+	}
+	return "model"
 }
 
 // asData keeps an agent from taking the prompt for one of its own commands.

@@ -74,7 +74,8 @@ func (c *client) end(reply acp.PromptResponse, err error) {
 	defer c.mu.Unlock()
 	line := Line{Kind: End, TotalCostUSD: c.cost}
 	if u := reply.Usage; u != nil {
-		line.Tokens = models.Usage{InputTokens: &u.InputTokens, OutputTokens: &u.OutputTokens}
+		// Some agents leave cached tokens out of the input, but none out of the total.
+		line.Tokens = models.Usage{InputTokens: new(max(u.InputTokens, u.TotalTokens-u.OutputTokens)), OutputTokens: &u.OutputTokens}
 	}
 	switch {
 	case err != nil:
