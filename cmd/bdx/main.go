@@ -31,8 +31,11 @@ func rootCommand() *cobra.Command {
 	}
 	root.PersistentFlags().String("config", "", "YAML settings file (default: config.yaml in the data folder)")
 	root.PersistentFlags().String("data-dir", "", "folder for bdx's state (default: in the user's state directory)")
-	root.AddCommand(serveCommand(), workerCommand(), moveCommand(), doctorCommand(), runnerCommand(), loginCommand(), bridgeCommand())
-	root.AddCommand(backupCommand(), restoreCommand(), versionCommand())
+	cobra.EnableCommandSorting = false
+	root.AddGroup(cli.Groups...)
+	root.AddCommand(cli.InGroup(cli.Running, serveCommand(), loginCommand(), doctorCommand(), backupCommand(), restoreCommand(),
+		moveCommand(), workerCommand(), runnerCommand(), bridgeCommand())...)
 	root.AddCommand(cli.Commands()...)
+	root.AddCommand(versionCommand())
 	return root
 }

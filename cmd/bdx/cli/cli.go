@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -17,18 +18,16 @@ import (
 
 // Commands returns the client commands.
 func Commands() []*cobra.Command {
-	return []*cobra.Command{
-		fileCommand(), tackleCommand(), commentCommand(), discussCommand(),
-		listCommand(), showCommand(), logsCommand(),
-		replyCommand(), cancelCommand(), retryCommand(),
-		approvalsCommand(), decideCommand("approve", "Let what waits for approval run"), decideCommand("deny", "Refuse what waits for approval"),
-		pagesCommand(), toolsCommand(), callCommand(), callsCommand(),
-		autopilotCommand(), budgetCommand(),
-		issuesCommand(), readyCommand(), projectsCommand(),
-		signInCommand(), usersCommand(), tokensCommand(), linkCommand(), auditCommand(),
-		hostCommand(), statusCommand(), machinesCommand(), armCommand(), disarmCommand(), allowCommand(), mapCommand(), providerCommand(),
-		pluginsCommand(), mcpCommand(),
-	}
+	return slices.Concat(
+		InGroup(missions, tackleCommand(), fileCommand(), commentCommand(), discussCommand(),
+			listCommand(), showCommand(), logsCommand(), replyCommand(), cancelCommand(), retryCommand(),
+			approvalsCommand(), decideCommand("approve", "Let what waits for approval run"), decideCommand("deny", "Refuse what waits for approval"),
+			autopilotCommand(), budgetCommand()),
+		InGroup(catalog, readyCommand(), issuesCommand(), projectsCommand(), pagesCommand()),
+		InGroup(tooling, toolsCommand(), callCommand(), callsCommand(), pluginsCommand(), mcpCommand(), hostCommand()),
+		InGroup(settings, statusCommand(), armCommand(), disarmCommand(), allowCommand(), mapCommand(), providerCommand(), machinesCommand()),
+		InGroup(people, signInCommand(), usersCommand(), tokensCommand(), linkCommand(), auditCommand()),
+	)
 }
 
 // session is one run of one command.

@@ -79,6 +79,7 @@ func newSite(t *testing.T) *site {
 func run(stdin, line string) (string, error) {
 	var out strings.Builder
 	root := &cobra.Command{Use: "bdx", SilenceErrors: true}
+	root.AddGroup(cli.Groups...)
 	root.AddCommand(cli.Commands()...)
 	root.SetArgs(strings.Fields(line))
 	root.SetIn(strings.NewReader(stdin))
