@@ -2,9 +2,9 @@ package embedded
 
 import (
 	"context"
-	"errors"
 	"log/slog"
 	"os"
+	"strings"
 	"sync/atomic"
 
 	"go.temporal.io/server/common/log/tag"
@@ -56,7 +56,8 @@ func (l *logger) write(msg string, tags []tag.Tag) {
 // as every long poll is when its worker stops.
 func callerLeft(tags []tag.Tag) bool {
 	for _, t := range tags {
-		if err, ok := t.Value().(error); ok && errors.Is(err, context.Canceled) {
+		// Temporal passes most errors on as text alone.
+		if err, ok := t.Value().(error); ok && strings.Contains(err.Error(), context.Canceled.Error()) {
 			return true
 		}
 	}
