@@ -21,7 +21,7 @@ const (
 
 // quiet keeps git from running anything of its own accord.
 var quiet = []string{
-	"-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false",
+	"-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=", // before 2.36, "false" would name a program
 	"-c", "gc.auto=0", "-c", "maintenance.auto=false", "-c", "submodule.recurse=false",
 }
 
