@@ -13,8 +13,12 @@ import (
 // serves a query that repeats its condition.
 const isLive = "status IN ('queued', 'launching', 'launched', 'running')"
 
-// Mission returns a mission with its latest run, or NotFound.
+// Mission returns a mission with its latest run, or NotFound. What its fields
+// point to may be shared: replace a field, and never change it in place.
 func (r Reader) Mission(id string) (*models.Mission, error) {
+	if m, ok := r.recent.get(id); ok {
+		return m, nil
+	}
 	m, err := take[models.Mission](r.db.Where("id = ?", id), "no mission has the id %.40q", id)
 	if err != nil {
 		return nil, err
@@ -107,8 +111,12 @@ func (tx *Tx) CreateMission(m *models.Mission) error {
 	if err := tx.db.Create(m).Error; err != nil {
 		return err
 	}
+	if err := tx.db.Create(&m.Run).Error; err != nil {
+		return err
+	}
 	tx.Notify(TopicMissions)
-	return tx.db.Create(&m.Run).Error
+	tx.saved = append(tx.saved, *m)
+	return nil
 }
 
 // UpdateMission is Tx.UpdateMission in a transaction of its own.
@@ -139,6 +147,7 @@ func (tx *Tx) UpdateMission(id string, change func(*Tx, *models.Mission) error) 
 	if m.Status != before.Status || m.Attention != before.Attention || before.PRNote == "" && m.PRNote != "" {
 		m.Dismissed = false // what was dismissed is past
 	}
+	tx.recent.forget(id)
 	if err := tx.saveRun(&before, m); err != nil {
 		return nil, err
 	}
@@ -150,9 +159,10 @@ func (tx *Tx) UpdateMission(id string, change func(*Tx, *models.Mission) error) 
 		tx.Notify(TopicAdmission)
 	}
 	tx.Notify(MissionTopic(id))
-	if err := tx.db.Select("*").Omit(fixedColumns...).UpdateColumns(m).Error; err != nil {
+	if err := saveChanges(tx.db, &before, m); err != nil {
 		return nil, err
 	}
+	tx.saved = append(tx.saved, *m)
 	for _, observe := range tx.observers {
 		if err := observe(tx, &before, m); err != nil {
 			return nil, err
@@ -168,20 +178,14 @@ type Observer func(tx *Tx, before, after *models.Mission) error
 // Observe adds an observer of every UpdateMission. Call it before any is made.
 func (s *Store) Observe(o Observer) { s.observers = append(s.observers, o) }
 
-// fixedColumns never change; leaving them out of an update spares their indexes.
-var fixedColumns = []string{"id", "project_id", "idempotency_key", "request", "created_at"}
-
 func (tx *Tx) saveRun(before, m *models.Mission) error {
-	switch {
-	case m.RunNumber != before.RunNumber:
-		if err := tx.CheckIssueFree(m.ProjectID, m.IssueID); err != nil {
-			return err
-		}
-		return tx.db.Create(&m.Run).Error
-	case m.Run != before.Run:
-		return tx.db.Select("*").Omit("mission_id", "number").UpdateColumns(&m.Run).Error
+	if m.RunNumber == before.RunNumber {
+		return saveChanges(tx.db, &before.Run, &m.Run)
 	}
-	return nil
+	if err := tx.CheckIssueFree(m.ProjectID, m.IssueID); err != nil {
+		return err
+	}
+	return tx.db.Create(&m.Run).Error
 }
 
 // CheckIssueFree returns Conflict if the issue has a live mission.

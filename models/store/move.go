@@ -48,7 +48,7 @@ func (s *Store) MoveIn(ctx context.Context, path string, local []string) (moved 
 		if err := errors.Join(lockWrites(to), allowIdling(to)); err != nil {
 			return err
 		}
-		if machines, err := (Reader{to}).Machines(); err != nil || len(machines) > 0 {
+		if machines, err := (Reader{db: to}).Machines(); err != nil || len(machines) > 0 {
 			return errors.Join(err, errors.New("bdx has already used this PostgreSQL database; move into a new, empty one"))
 		}
 		for _, table := range tables {
@@ -57,11 +57,11 @@ func (s *Store) MoveIn(ctx context.Context, path string, local []string) (moved 
 			}
 		}
 		if isMoved(from) {
-			if err := (&Tx{Reader: Reader{to}, machine: s.machine}).MarkRestored(); err != nil {
+			if err := (&Tx{Reader: Reader{db: to}, machine: s.machine}).MarkRestored(); err != nil {
 				return err
 			}
 		}
-		if machines, err := (Reader{to}).Machines(); err != nil {
+		if machines, err := (Reader{db: to}).Machines(); err != nil {
 			return err
 		} else if len(machines) > 0 { // a cluster's rows name their machines already
 			return markMoved(to, from)
@@ -105,7 +105,7 @@ func IsMoved(path string) bool {
 }
 
 func isMoved(db *gorm.DB) bool {
-	moved, _ := Reader{db}.HasMoved() // an older file has no such table
+	moved, _ := Reader{db: db}.HasMoved() // an older file has no such table
 	return moved
 }
 

@@ -19,6 +19,6 @@ func PeekProjects(ctx context.Context, path string) ([]models.Project, error) {
 	if err != nil {
 		return nil, err
 	}
-	projects, err := Reader{db.WithContext(ctx)}.Projects()
+	projects, err := Reader{db: db.WithContext(ctx)}.Projects()
 	return projects, errors.Join(err, disconnect(db))
 }

@@ -2,6 +2,7 @@ package store
 
 import (
 	"errors"
+	"reflect"
 
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
@@ -61,4 +62,26 @@ func exists(query *gorm.DB) (bool, error) {
 // upsert adds a row, or replaces the one with its primary key.
 func (tx *Tx) upsert(row any) error {
 	return tx.db.Clauses(clause.OnConflict{UpdateAll: true}).Create(row).Error
+}
+
+// saveChanges updates the columns in which a row differs from what it was, and
+// so leaves the indexes on the others alone.
+func saveChanges[T any](db *gorm.DB, before, row *T) error {
+	table := gorm.Statement{DB: db}
+	if err := table.Parse(row); err != nil {
+		return err
+	}
+	var changed []string
+	for _, column := range table.Schema.DBNames {
+		field := table.Schema.FieldsByDBName[column]
+		was := field.ReflectValueOf(db.Statement.Context, reflect.ValueOf(before))
+		is := field.ReflectValueOf(db.Statement.Context, reflect.ValueOf(row))
+		if !reflect.DeepEqual(was.Interface(), is.Interface()) {
+			changed = append(changed, column)
+		}
+	}
+	if len(changed) == 0 {
+		return nil
+	}
+	return db.Select(changed).UpdateColumns(row).Error
 }

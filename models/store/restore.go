@@ -67,5 +67,5 @@ func (r Reader) RestoredAt() (time.Time, error) {
 // ApprovalBecause returns the subject's latest approval that was asked for the
 // given reason, or nil.
 func (r Reader) ApprovalBecause(subject, reason string) (*models.Approval, error) {
-	return Reader{r.db.Where("reason = ?", reason)}.ApprovalFor(subject)
+	return Reader{db: r.db.Where("reason = ?", reason)}.ApprovalFor(subject)
 }

@@ -24,6 +24,7 @@ type Store struct {
 	readers *gorm.DB
 	writer  *gorm.DB
 	feed    feed
+	recent  *recent
 
 	shared  *shared // nil on SQLite
 	machine string
@@ -64,6 +65,7 @@ func Open(path string) (*Store, error) {
 		return nil, errors.Join(err, disconnect(writer))
 	}
 	s := newStore(readers, writer)
+	s.recent = newRecent()
 	go s.writeLoop()
 	return s, nil
 }
@@ -86,10 +88,13 @@ func (s *Store) Close() error {
 }
 
 // Reader runs queries: outside a transaction, or as part of a Tx.
-type Reader struct{ db *gorm.DB }
+type Reader struct {
+	db     *gorm.DB
+	recent *recent
+}
 
 // Read returns a Reader that sees every write that has returned.
-func (s *Store) Read(ctx context.Context) Reader { return Reader{s.readers.WithContext(ctx)} }
+func (s *Store) Read(ctx context.Context) Reader { return Reader{s.readers.WithContext(ctx), s.recent} }
 
 func connect(path, options string, conns int) (*gorm.DB, error) {
 	dsn := url.URL{Scheme: "file", OmitHost: true, Path: path, RawQuery: options + "&_busy_timeout=10000&_stmt_cache_size=128"}

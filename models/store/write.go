@@ -7,6 +7,8 @@ import (
 	"runtime/debug"
 
 	"gorm.io/gorm"
+
+	"bdx/models"
 )
 
 // maxBatch bounds how many writes share one commit, and so how long the first
@@ -23,6 +25,7 @@ type Tx struct {
 	observers []Observer
 	machine   string
 	committed []func()
+	saved     []models.Mission
 }
 
 // Notify wakes the subscribers of topics once the transaction has committed.
@@ -43,7 +46,7 @@ type write struct {
 // must be brief and must not call Write. Once fn has begun, ctx is ignored:
 // the result says whether the write happened, unless it is ErrUncertain.
 func (s *Store) Write(ctx context.Context, fn func(*Tx) error) error {
-	w := &write{fn: withArrival(ctx, fn), tx: Tx{observers: s.observers, machine: s.machine}, done: make(chan struct{})}
+	w := &write{fn: withArrival(ctx, fn), tx: Tx{Reader: Reader{recent: s.recent}, observers: s.observers, machine: s.machine}, done: make(chan struct{})}
 	select {
 	case s.writes <- w:
 		if <-w.done; w.err == nil {
@@ -76,13 +79,14 @@ func (s *Store) writeLoop() {
 func (s *Store) commit(first *write) {
 	batch := []*write{first}
 	var topics []Topic
+	var saved []models.Mission
 	run := func(db *gorm.DB) error {
 		for i := 0; i < len(batch); i++ {
 			if err := batch[i].apply(db); err != nil {
 				return err
 			}
 			if batch[i].err == nil {
-				topics = append(topics, batch[i].tx.topics...)
+				topics, saved = append(topics, batch[i].tx.topics...), append(saved, batch[i].tx.saved...)
 			}
 			if len(batch) < maxBatch {
 				select {
@@ -101,6 +105,7 @@ func (s *Store) commit(first *write) {
 		err = s.shared.transact(run, func() []Topic { return topics })
 	}
 	if err == nil {
+		s.recent.remember(saved)
 		s.feed.publish(topics)
 	}
 	for _, w := range batch {

@@ -82,9 +82,11 @@ func (s *Service) Watch(ctx context.Context, by models.Caller, id string, after 
 		if err != nil {
 			return err
 		}
-		events, err := s.Store.Read(ctx).Events(id, after, eventPage)
-		if err != nil {
-			return err
+		var events []models.Event
+		if m.EventSeq > after {
+			if events, err = s.Store.Read(ctx).Events(id, after, eventPage); err != nil {
+				return err
+			}
 		}
 		if err := emit(events); err != nil {
 			return err
