@@ -46,6 +46,26 @@ func (a *Missions) Cancel(ctx context.Context, id string) error {
 	})
 }
 
+// cancelWhenAsked carries out a cancel as soon as its row appears, where its
+// signal would first wait for three of Temporal's writes. The signal still
+// comes, and makes up for any failure here, so this is only for providers whose
+// Cancel may be repeated.
+func (a *Missions) cancelWhenAsked(ctx context.Context, id string) {
+	changed, stop := a.Store.Subscribe(store.MissionTopic(id))
+	defer stop()
+	for {
+		if m, err := a.Store.Read(ctx).Mission(id); err != nil || m.CancelRequested {
+			_ = a.Cancel(ctx, id)
+			return
+		}
+		select {
+		case <-changed:
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
 // awaitLaunch returns the mission once this process has no launch in flight for
 // it. It must not wait for a claim to be adopted: that takes another Run, which
 // the workflow starts only after Cancel has returned.

@@ -47,6 +47,11 @@ func (a *Missions) follow(ctx context.Context, m *models.Mission) (*models.Missi
 	defer f.pacer.join()()
 	changed, stop := a.Store.Subscribe(store.MissionTopic(m.ID))
 	defer stop()
+	if f.provider.Info().Local {
+		ctx, leave := context.WithCancel(ctx)
+		defer leave()
+		go a.cancelWhenAsked(ctx, m.ID)
+	}
 
 	// A stream returns when there is news, so it needs no pause: only a guard
 	// against one that returns at once every time.
