@@ -9,8 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
 	"bdx/models"
 )
 
@@ -62,42 +60,6 @@ func (cs *Checkouts) collect(ctx context.Context, rec *record) error {
 		return fmt.Errorf("the work could not be saved, and is still in %s: %w", cs.clone(rec).Root, err)
 	}
 	return nil
-}
-
-// untouched is the quick test for a clone that holds nothing new.
-func (w workspace) untouched(ctx context.Context) bool {
-	if w.holds(".gitmodules") || len(w.Modules) > 0 || w.holds(".git/worktrees") {
-		return false
-	}
-	var status, tips, flags string
-	var all errgroup.Group
-	all.Go(func() (err error) {
-		c := w.command(ctx, "status", "--porcelain=v2", "--branch", "--untracked-files=normal", "--ignore-submodules=none", "--no-renames")
-		c.strict = true // git only warns of a folder that it cannot read
-		status, err = c.output()
-		return err
-	})
-	all.Go(func() (err error) {
-		tips, err = w.git(ctx, "for-each-ref", "--format=%(objectname)", heads, "refs/stash")
-		return err
-	})
-	all.Go(func() (err error) {
-		flags, err = w.git(ctx, "ls-files", "-v", "-z")
-		return err
-	})
-	if all.Wait() != nil || len(unwatched(flags)) > 0 {
-		return false
-	}
-	commits := entries(tips, '\n')
-	for _, line := range entries(status, '\n') {
-		if head, ok := strings.CutPrefix(line, "# branch.oid "); ok && head != "(initial)" {
-			commits = append(commits, head)
-		} else if !strings.HasPrefix(line, "#") {
-			return false
-		}
-	}
-	known := w.known()
-	return !slices.ContainsFunc(commits, func(commit string) bool { return !slices.Contains(known, commit) })
 }
 
 // known lists the commits that the workspace began with or has handed over.
