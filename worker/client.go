@@ -19,10 +19,13 @@ type Target struct {
 // Dial returns a client that connects when it is first used, and again whenever it must.
 func Dial(to Target, logger *slog.Logger) (client.Client, error) {
 	options := client.Options{
-		HostPort:          to.Address,
-		Namespace:         to.Namespace,
-		ConnectionOptions: client.ConnectionOptions{TLS: to.TLS, TLSDisabled: to.TLS == nil},
-		Logger:            log.NewStructuredLogger(slog.New(problemsOnly{logger.Handler()})),
+		HostPort:  to.Address,
+		Namespace: to.Namespace,
+		ConnectionOptions: client.ConnectionOptions{
+			TLS: to.TLS, TLSDisabled: to.TLS == nil,
+			GrpcCompression: &client.GrpcCompressionNone{}, // messages hold little but ids
+		},
+		Logger: log.NewStructuredLogger(slog.New(problemsOnly{logger.Handler()})),
 	}
 	if to.Token != "" {
 		options.Credentials = client.NewAPIKeyStaticCredentials(to.Token)

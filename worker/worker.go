@@ -25,7 +25,13 @@ const (
 	pollers = 6
 	// maxActivities must exceed the missions in flight, as each holds one.
 	maxActivities = 200_000
+	// cachedWorkflows is how many workflows keep their goroutines while they wait.
+	// Any other is replayed when its turn comes, which for a mission is six events.
+	cachedWorkflows = 512
 )
+
+// The size is the process's, and must be set before any worker is made.
+func init() { sdk.SetStickyWorkflowCacheSize(cachedWorkflows) }
 
 // Worker serves this process's task queues.
 type Worker struct {

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	sdk "go.temporal.io/sdk/worker"
+
 	"bdx/models"
 	"bdx/worker"
 	"bdx/worker/embedded"
@@ -17,6 +19,7 @@ import (
 const maxHeartbeat = 15 * time.Second
 
 func (a *app) startTemporal(ctx context.Context) (err error) {
+	sdk.SetBinaryChecksum(version()) // or it hashes the whole program at every start
 	open := a.reachTemporal
 	if a.cfg.Temporal.Address == "" {
 		open = a.embedTemporal
