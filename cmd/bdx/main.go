@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"bdx/cmd/bdx/cli"
+	_ "bdx/cmd/bdx/quickstart"
 )
 
 func main() {

@@ -23,7 +23,7 @@ var channelTargets = map[models.Service]struct {
 	pattern *regexp.Regexp
 	want    string
 }{
-	models.ServiceSlack:   {regexp.MustCompile(`^#?[\pL\pN_.-]{1,80}$`), "a Slack channel's id or name, such as C0123456789 or #builds"},
+	models.ServiceSlack:   {regexp.MustCompile(`^#?[\w.[:^ascii:]-]{1,80}$`), "a Slack channel's id or name, such as C0123456789 or #builds"},
 	models.ServiceDiscord: {regexp.MustCompile(`^[0-9]{17,20}$`), "a Discord channel's id, which has 17 to 20 digits"},
 }
 
