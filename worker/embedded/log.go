@@ -56,8 +56,7 @@ func (l *logger) write(msg string, tags []tag.Tag) {
 // as every long poll is when its worker stops.
 func callerLeft(tags []tag.Tag) bool {
 	for _, t := range tags {
-		// Temporal passes most errors on as text alone.
-		if err, ok := t.Value().(error); ok && strings.Contains(err.Error(), context.Canceled.Error()) {
+		if text, _ := t.Value().(string); t.Key() == "error" && strings.Contains(text, context.Canceled.Error()) {
 			return true
 		}
 	}
