@@ -147,7 +147,7 @@ func (s bdSource) Read(ctx context.Context) (*Snapshot, error) {
 }
 
 func (s bdSource) parse(ctx context.Context, export []byte) (*graph, error) {
-	g := newGraph(s.workspace.cfg.Scrubber)
+	g := newGraph(s.workspace.cfg.Scrubber, 0)
 	var failure error
 	if err := g.readLines(bytes.NewReader(export), func(line []byte) error {
 		r, fault := parseLine(line)

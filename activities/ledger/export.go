@@ -70,7 +70,7 @@ func readExport(file io.Reader, last knownLines, scrubber *config.Scrubber) (*gr
 	if known.secrets != last.secrets {
 		last.lines = nil
 	}
-	g := newGraph(scrubber)
+	g := newGraph(scrubber, len(last.lines))
 	err := g.readLines(file, func(line []byte) error {
 		hash := sha256.Sum256(line)
 		found, ok := last.lines[hash]

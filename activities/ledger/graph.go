@@ -42,8 +42,9 @@ type vertex struct {
 	held       bool // it waits on others, itself or through a parent
 }
 
-func newGraph(scrubber *config.Scrubber) *graph {
-	return &graph{scrubber: scrubber, byID: map[string]*vertex{}}
+// newGraph makes room for size issues.
+func newGraph(scrubber *config.Scrubber, size int) *graph {
+	return &graph{scrubber: scrubber, vertices: make([]*vertex, 0, size), byID: make(map[string]*vertex, size)}
 }
 
 // add keeps the latest record of each id, as a merged export can hold several.

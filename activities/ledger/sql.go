@@ -62,7 +62,7 @@ func (s sqlSource) Version(ctx context.Context) (version string, err error) {
 }
 
 func (s sqlSource) Read(ctx context.Context) (*Snapshot, error) {
-	g := newGraph(s.ledgers.cfg.Scrubber)
+	g := newGraph(s.ledgers.cfg.Scrubber, 0)
 	err := s.in(ctx, readLimit, func(query querier) error {
 		tables, err := probe(query)
 		if err != nil {
