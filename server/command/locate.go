@@ -18,6 +18,17 @@ const refreshesAtOnce = 8
 // Locate infers what a person means. A mission's id has one meaning. An issue's
 // means the project named, or the only one, or else each that has the issue.
 func (s *Service) Locate(ctx context.Context, by models.Caller, q api.LocateQuery) (api.Places, error) {
+	found, err := s.LocateIssue(ctx, by, q)
+	for i, p := range found.Places {
+		if err == nil && p.Mission == nil && p.IssueID != "" {
+			found.Places[i].Mission, err = s.currentMission(ctx, by, p.ProjectID, p.IssueID)
+		}
+	}
+	return found, err
+}
+
+// LocateIssue is Locate without the search for each issue's mission.
+func (s *Service) LocateIssue(ctx context.Context, by models.Caller, q api.LocateQuery) (api.Places, error) {
 	if id := strings.ToLower(q.ID); models.IsMissionID(id) {
 		m, err := s.Mission(ctx, by, id)
 		return api.Places{Places: []api.Place{{ProjectID: m.ProjectID, IssueID: m.IssueID, Mission: &m}}}, err
@@ -37,9 +48,6 @@ func (s *Service) Locate(ctx context.Context, by models.Caller, q api.LocateQuer
 		// An issue that has left the ledger still has its missions.
 		issue, _ := s.Store.Read(ctx).IssueAnyCase(p.ID, q.ID)
 		places[i].IssueID = cmp.Or(issue.ID, q.ID)
-		if places[i].Mission, err = s.currentMission(ctx, by, p.ID, places[i].IssueID); err != nil {
-			return api.Places{}, err
-		}
 	}
 	return api.Places{Places: places}, nil
 }

@@ -81,7 +81,14 @@ func listIssues(c call, in issuesInput) (api.Issues, error) {
 
 // locate finds what an id means as the CLI and chat do, or with none, the project.
 func (c call) locate(in inProject, id string) (api.Place, error) {
-	places, err := c.Locate(c.ctx, c.by, api.LocateQuery{ProjectID: models.FoldName(in.Project), ID: id})
+	return only(c.LocateIssue(c.ctx, c.by, in.query(id)))
+}
+
+func (in inProject) query(id string) api.LocateQuery {
+	return api.LocateQuery{ProjectID: models.FoldName(in.Project), ID: id}
+}
+
+func only(places api.Places, err error) (api.Place, error) {
 	if err != nil {
 		return api.Place{}, err
 	}

@@ -129,7 +129,7 @@ func withMission[In interface {
 }
 
 func (in onMission) find(c call) (api.Mission, error) {
-	place, err := c.locate(in.inProject, in.ID)
+	place, err := only(c.Locate(c.ctx, c.by, in.query(in.ID)))
 	if err != nil {
 		return api.Mission{}, err
 	}
