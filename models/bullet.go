@@ -1,5 +1,7 @@
 package models
 
+import "fmt"
+
 // CloseTickedWorkflow closes the issue of the bullet whose id is its own.
 const CloseTickedWorkflow = "CloseTicked"
 
@@ -66,15 +68,19 @@ type Props struct {
 // IssueLink names an issue and the folder of its ledger, which stays the same
 // when the page's fs.path changes.
 type IssueLink struct {
-	ID  string `json:"bd" gorm:"column:issue_id"`
-	Dir string `json:"-" gorm:"column:issue_dir"`
+	ID   string `json:"bd" gorm:"column:issue_id"`
+	Dir  string `json:"-" gorm:"column:issue_dir"`
+	Host string `json:"-" gorm:"column:issue_host"`
 }
 
-// NewIssueBullet returns the bullet of an issue in the ledger in dir.
-func NewIssueBullet(dir string, issue Issue) Bullet {
+// Folder is where the ledger is.
+func (l IssueLink) Folder() Folder { return Folder{Path: l.Dir, Host: l.Host} }
+
+// NewIssueBullet returns the bullet of an issue in a folder's ledger.
+func NewIssueBullet(in Folder, issue Issue) Bullet {
 	return Bullet{
-		Kind: IssueBullet, Text: issue.ID + " - " + issue.Title, Box: BoxOf(issue.Status),
-		Props: Props{Code: IssueLink{ID: issue.ID, Dir: dir}},
+		Kind: IssueBullet, Text: fmt.Sprintf("%.*s", MaxBullet, issue.ID+" - "+issue.Title), Box: BoxOf(issue.Status),
+		Props: Props{Code: IssueLink{ID: issue.ID, Dir: in.Path, Host: in.Host}},
 	}
 }
 

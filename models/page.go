@@ -85,9 +85,10 @@ func PageName(typed string) (string, error) {
 
 // Normalize tidies the metadata, and returns BadRequest for a wrong field.
 func (m *Metadata) Normalize() (err error) {
-	m.FS.Host = FoldName(m.FS.Host)
-	if err := CheckText("fs.host", m.FS.Host, 0, MaxTitle); err != nil {
-		return err
+	if m.FS.Host = FoldName(m.FS.Host); m.FS.Host != "" {
+		if err := CheckPlainName("fs.host", m.FS.Host); err != nil {
+			return err
+		}
 	}
 	if strings.TrimSpace(m.FS.Path) != "" || m.FS.Host != "" {
 		if m.FS.Path, err = absolutePath("fs.path", m.FS.Path); err != nil {

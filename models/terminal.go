@@ -130,6 +130,8 @@ type TerminalHost struct {
 	Folders []string `json:"folders"`
 	// Headless means that it has its own BDX_OS_EXEC=1.
 	Headless bool `json:"headless"`
+	// ConnectedAt tells one of its connections from the next.
+	ConnectedAt time.Time `json:"-"`
 }
 
 // Takes refuses a headless job, unless the host allows those.

@@ -108,14 +108,12 @@ const DevinProvider = "devin"
 
 // Suits returns Conflict if the page lacks the metadata that the tool needs.
 func (p Page) Suits(tool ToolName) error {
-	switch fs := p.Metadata.FS; {
+	switch {
 	case tool == ToolDevinRun && p.Metadata.Git.Repo == "":
 		return Errorf(Conflict, "%s needs git.repo, which page %s lacks", tool, p.Name)
 	case tool == ToolDevinRun || tool == ToolResultFile:
-	case fs.Path == "":
+	case p.Metadata.FS.Path == "":
 		return Errorf(Conflict, "%s needs fs.path, which page %s lacks", tool, p.Name)
-	case tool == ToolTaskCreate && fs.Host != "":
-		return Errorf(Conflict, "%s runs bd on the server, and the folder of page %s is on host %s", tool, p.Name, fs.Host)
 	}
 	return nil
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/hashicorp/yamux"
 
+	"bdx/activities/ledger"
 	"bdx/activities/process"
 	"bdx/config"
 	"bdx/models"
@@ -21,16 +22,18 @@ import (
 
 // Host is a desktop's end of a relay. Its limits hold whatever the server asks.
 type Host struct {
-	info models.TerminalHost
-	here *local
+	info    models.TerminalHost
+	here    *local
+	ledgers *ledger.Ledgers
 }
 
-// NewHost returns a Host that starts terminals only in folders, and keeps them
-// under stateDir. It tidies that until ctx ends.
+// NewHost returns a Host that starts terminals, and uses ledgers, only in
+// folders. It keeps the terminals under stateDir, and tidies that until ctx ends.
 func NewHost(ctx context.Context, cfg *config.Config, stateDir string, folders []string) (*Host, error) {
 	h := &Host{
-		info: models.TerminalHost{Headless: cfg.OSExec},
-		here: &local{dir: stateDir, keepers: &process.Keepers{}, scrubber: cfg.Scrubber, lease: leaseTerm},
+		info:    models.TerminalHost{Headless: cfg.OSExec},
+		here:    &local{dir: stateDir, keepers: &process.Keepers{}, scrubber: cfg.Scrubber, lease: leaseTerm},
+		ledgers: ledger.New(cfg),
 	}
 	for _, folder := range folders {
 		path, err := filepath.Abs(folder)
@@ -46,6 +49,7 @@ func NewHost(ctx context.Context, cfg *config.Config, stateDir string, folders [
 		h.info.Folders = append(h.info.Folders, path)
 	}
 	go h.here.keepTidy(ctx)
+	context.AfterFunc(ctx, h.ledgers.Close)
 	return h, nil
 }
 
@@ -93,6 +97,8 @@ func (h *Host) answer(ctx context.Context, session *yamux.Session, stream net.Co
 		r.Outcome, err = h.here.wait(ctx, id)
 	case opAttach:
 		view, err = h.here.attach(ctx, id, req.Offset)
+	case opCreateIssue, opCloseIssue, opListIssues:
+		r, err = h.useLedger(ctx, req.Op, req.Ledger)
 	default:
 		err = models.Errorf(models.BadRequest, "the host is too old for %q; upgrade it", req.Op)
 	}
@@ -120,7 +126,7 @@ func (h *Host) start(ctx context.Context, session *yamux.Session, t models.Termi
 		if err := (models.TerminalHost{Name: t.Host, Headless: h.info.Headless}).Takes(t.Headless()); err != nil {
 			return err
 		}
-		if t.Dir, err = h.offered(t); err != nil {
+		if t.Dir, err = h.offered(models.Folder{Path: t.Dir, Host: t.Host}); err != nil {
 			return err
 		}
 	}
@@ -134,15 +140,15 @@ func (h *Host) start(ctx context.Context, session *yamux.Session, t models.Termi
 	return err
 }
 
-// offered resolves a terminal's folder, if that is in one of the host's. Its
+// offered resolves a folder, if that is in one of the host's. Its
 // refusal does not tell whether a folder outside them exists.
-func (h *Host) offered(t models.Terminal) (string, error) {
-	dir, err := filepath.EvalSymlinks(t.Dir)
+func (h *Host) offered(f models.Folder) (string, error) {
+	dir, err := filepath.EvalSymlinks(f.Path)
 	if err != nil || !slices.ContainsFunc(h.info.Folders, func(folder string) bool {
 		rel, err := filepath.Rel(folder, dir)
 		return err == nil && filepath.IsLocal(rel)
 	}) {
-		return "", models.Errorf(models.Forbidden, "the host %s offers no folder %q", t.Host, t.Dir)
+		return "", models.Errorf(models.Forbidden, "the host %s offers no folder %q", f.Host, f.Path)
 	}
 	return dir, nil
 }

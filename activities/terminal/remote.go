@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"slices"
+	"time"
 
 	"github.com/hashicorp/yamux"
 
@@ -37,7 +38,7 @@ func (s *Service) Relay(ctx context.Context, name string, link io.ReadWriteClose
 		return err
 	}
 	r.info = described.Host
-	r.info.Name = name
+	r.info.Name, r.info.ConnectedAt = name, time.Now()
 	s.mu.Lock()
 	_, taken := s.hosts[name]
 	if !taken {

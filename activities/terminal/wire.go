@@ -32,7 +32,7 @@ func relayConfig() *yamux.Config {
 	return c
 }
 
-// op is a method of a machine, or the host's description of itself.
+// op is a method of a machine or of a ledger, or the host's description of itself.
 type op string
 
 const (
@@ -41,6 +41,10 @@ const (
 	opStop     op = "stop"
 	opWait     op = "wait"
 	opAttach   op = "attach"
+
+	opCreateIssue op = "create issue"
+	opCloseIssue  op = "close issue"
+	opListIssues  op = "list issues"
 )
 
 // request opens a stream, and a reply answers it. After that of an attach, the
@@ -49,12 +53,15 @@ type request struct {
 	Op       op
 	Terminal models.Terminal
 	Offset   int64
+	Ledger   ledgerRequest
 }
 
 type reply struct {
 	Host    models.TerminalHost
 	Outcome outcome
 	Output  models.TerminalOutput
+	IssueID string
+	Issues  []models.Issue
 
 	// At most one of these is set.
 	Refusal *models.Error

@@ -55,15 +55,15 @@ func (a *Tools) finish(ctx context.Context, c *models.Call) (*models.Call, error
 
 // createIssue keys the issue by the call, so a repeat finds the first one.
 func (a *Tools) createIssue(ctx context.Context, c *models.Call) (*models.Call, error) {
-	args, dir := models.ArgsOf[models.TaskArgs](c), c.Plan.Folder.Path
-	id, err := ledger.NewWorkspace(a.Config, dir).Create(ctx, c.ID, c.Owner, ledger.Draft{Title: args.Title, Description: args.Description})
+	args, folder := models.ArgsOf[models.TaskArgs](c), c.Plan.Folder
+	id, err := a.Ledger(folder).Create(ctx, c.ID, c.Owner, ledger.Draft{Title: args.Title, Description: args.Description})
 	if err != nil {
 		return nil, afterAttempts(ctx, err)
 	}
 	return a.update(ctx, c.ID, func(tx *store.Tx, c *models.Call) error {
 		c.Result.IssueID = id
 		c.End(models.Succeeded, "")
-		return fileOnPage(tx, c, models.NewIssueBullet(dir, models.Issue{ID: id, Title: args.Title}))
+		return fileOnPage(tx, c, models.NewIssueBullet(folder, models.Issue{ID: id, Title: args.Title}))
 	})
 }
 

@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"bdx/activities"
-	"bdx/activities/ledger"
 	"bdx/models"
 	"bdx/models/store"
 )
@@ -20,12 +19,12 @@ func (a *Tools) CloseTicked(ctx context.Context, bulletID string) error {
 		return err
 	}
 	issue := b.Props.Code
-	refusal := afterAttempts(ctx, ledger.NewWorkspace(a.Config, issue.Dir).Close(ctx, issue.ID, b.ClosingFor, "Ticked on a page in bdx"))
+	refusal := afterAttempts(ctx, a.Ledger(issue.Folder()).Close(ctx, issue.ID, b.ClosingFor, "Ticked on a page in bdx"))
 	if models.CodeOf(refusal) == models.Unavailable {
 		return refusal
 	}
 	// Until the mirror knows of the close, the sync would clear the box again.
-	projectID, err := a.Store.Read(ctx).ProjectIn(issue.Dir)
+	projectID, err := a.Store.Read(ctx).ProjectIn(issue.Folder())
 	if projectID != "" {
 		err = a.Ledgers.Refresh(ctx, projectID)
 	}

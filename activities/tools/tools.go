@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"bdx/activities"
+	"bdx/activities/ledger"
 	"bdx/config"
 	"bdx/models"
 	"bdx/models/store"
@@ -24,6 +25,8 @@ type Tools struct {
 	Store   *store.Store
 	Config  *config.Config
 	Ledgers activities.Ledgers
+	// Ledger reaches the ledger of a folder, on the server or on a host.
+	Ledger  func(models.Folder) ledger.Ledger
 	Plugins Plugins
 	// StartMission starts the workflow of a mission that a call has committed.
 	StartMission func(models.Record)

@@ -24,7 +24,7 @@ func (r *rig) host(dir string, env ...string) (kill func()) {
 			return r.Client.Do(r.Context(), "GET", "/api/terminals", nil, &list) == nil && len(list.Hosts) == n
 		})
 	}
-	cmd := r.Command("host", "--name", "desk", dir)
+	cmd := r.Command("host", "--name", "Desk", dir)
 	cmd.Env = append(env, "HOME="+r.TempDir(), "PATH="+filepath.Dir(r.claude)+":/usr/bin:/bin", "BDX_URL="+r.URL, "BDX_TOKEN="+r.Token)
 	require.NoError(r, cmd.Start())
 	end := func() { _, _ = cmd.Process.Kill(), cmd.Wait() } // it may have ended already

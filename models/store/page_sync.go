@@ -1,6 +1,12 @@
 package store
 
-import "bdx/models"
+import (
+	"errors"
+
+	"gorm.io/gorm"
+
+	"bdx/models"
+)
 
 // IssueRevisions returns, by project, a number that grows when its issues change.
 func (r Reader) IssueRevisions() (map[string]int64, error) {
@@ -15,22 +21,16 @@ func (r Reader) IssueRevisions() (map[string]int64, error) {
 	return revisions, err
 }
 
-// IssuesOffPage returns the most urgent of a project's open issues that have no
-// bullet on a page, with their ids, titles and statuses.
-func (r Reader) IssuesOffPage(pageID string, p models.Project, limit int) ([]models.Issue, error) {
-	return find[models.Issue](r.db.Select("id, title, status").
-		Where("project_id = ? AND status = ?", p.ID, models.IssueOpen).
-		Where("id NOT IN (SELECT issue_id FROM bullets WHERE page_id = ? AND issue_dir = ?)", pageID, p.Dir).
+// IssuesForPage returns the ids, titles and statuses of the project's issues
+// that a sweep looks at: those on the page, and then the most urgent of the open
+// ones that are not.
+func (r Reader) IssuesForPage(pageID string, p models.Project, limit int) ([]models.Issue, error) {
+	const onPage = "(SELECT issue_id FROM bullets WHERE page_id = ? AND issue_host = '' AND issue_dir = ?)"
+	issues := func() *gorm.DB { return r.db.Select("id, title, status").Where("project_id = ?", p.ID) }
+	on, onErr := find[models.Issue](issues().Where("id IN "+onPage, pageID, p.Dir))
+	off, err := find[models.Issue](issues().Where("status = ? AND id NOT IN "+onPage, models.IssueOpen, pageID, p.Dir).
 		Order("priority, created_at, id").Limit(limit))
-}
-
-// IssuesAtOdds returns a project's issues whose bullets on a page have another
-// title or box, unless they are being closed.
-func (r Reader) IssuesAtOdds(pageID string, p models.Project) ([]models.Issue, error) {
-	return find[models.Issue](r.db.Raw(`
-		SELECT i.id, i.title, i.status FROM bullets b JOIN issues i ON i.project_id = ? AND i.id = b.issue_id
-		WHERE b.page_id = ? AND b.issue_dir = ? AND b.closing_for = ''
-			AND ((b.box = 'ticked') <> (i.status = 'closed') OR b.text <> i.id || ' - ' || i.title)`, p.ID, pageID, p.Dir))
+	return append(on, off...), errors.Join(onErr, err)
 }
 
 // TickedBullets returns the ids of the bullets whose issues wait to be closed.
@@ -41,7 +41,7 @@ func (r Reader) TickedBullets() (ids []string, err error) {
 
 // BulletMachine returns the machine that has the ledger of a bullet's issue, or "".
 func (r Reader) BulletMachine(id string) (machine string, err error) {
-	err = r.db.Raw("SELECT COALESCE(MIN(machine), '') FROM projects JOIN bullets ON issue_dir = dir WHERE bullets.id = ?", id).Scan(&machine).Error
+	err = r.db.Raw("SELECT COALESCE(MIN(machine), '') FROM projects JOIN bullets ON issue_dir = dir AND issue_host = '' WHERE bullets.id = ?", id).Scan(&machine).Error
 	return machine, err
 }
 
@@ -55,7 +55,10 @@ func (tx *Tx) AddBullet(pageID, actor, under string, b models.Bullet) (models.Bu
 }
 
 // ProjectIn returns the id of the project that a folder is linked as, or "".
-func (r Reader) ProjectIn(dir string) (id string, err error) {
-	err = r.db.Raw("SELECT COALESCE(MIN(id), '') FROM projects WHERE dir = ? AND dir <> ''", dir).Scan(&id).Error
+func (r Reader) ProjectIn(f models.Folder) (id string, err error) {
+	if f.Host != "" {
+		return "", nil
+	}
+	err = r.db.Raw("SELECT COALESCE(MIN(id), '') FROM projects WHERE dir = ? AND dir <> ''", f.Path).Scan(&id).Error
 	return id, err
 }

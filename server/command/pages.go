@@ -127,7 +127,10 @@ func (s *Service) EditPage(ctx context.Context, by models.Caller, ref string, e 
 			if err != nil || e.Op != models.EditTick || b.Kind != models.IssueBullet || len(o.Revisions) == 0 {
 				return err
 			}
-			projectID, err := tx.ProjectIn(b.Props.Code.Dir)
+			if host := b.Props.Code.Host; host != "" && !s.hostConnected(host) {
+				return models.HostAbsent(host)
+			}
+			projectID, err := tx.ProjectIn(b.Props.Code.Folder())
 			closing := models.Request{Operation: models.OpDiscuss, Intent: models.IntentClose}
 			return cmp.Or(err, tx.CheckPolicy(projectID, closing), s.audit(tx, by, "issue.close", b.Props.Code.ID, "on page "+o.Page.Name))
 		})

@@ -43,7 +43,7 @@ func latestTerminal(r store.Reader, id string) (out api.TerminalEnvelope, err er
 // OpenTerminal asks for a shell, which starts once an admin approves it.
 func (s *Service) OpenTerminal(ctx context.Context, by models.Caller, in api.TerminalInput) (out api.TerminalEnvelope, err error) {
 	err = s.asAdmin(ctx, by, func(tx *store.Tx) (err error) {
-		out, err = s.askForShell(tx, by, models.Terminal{Host: strings.TrimSpace(in.Host), Dir: s.Scrubber.Redact(strings.TrimSpace(in.Dir))})
+		out, err = s.askForShell(tx, by, models.Terminal{Host: models.FoldName(in.Host), Dir: s.Scrubber.Redact(strings.TrimSpace(in.Dir))})
 		return err
 	})
 	return out, err
@@ -130,6 +130,7 @@ func (s *Service) AttachTerminal(ctx context.Context, by models.Caller, id strin
 
 // AdmitHost lets a `bdx host` in, and returns what serves its connection.
 func (s *Service) AdmitHost(ctx context.Context, by models.Caller, name string) (serve func(io.ReadWriteCloser) error, err error) {
+	name = models.FoldName(name) // as a page's fs.host is
 	err = s.asAdmin(ctx, by, func(tx *store.Tx) error {
 		if err := models.CheckPlainName("a host's name", name); err != nil {
 			return err

@@ -106,9 +106,9 @@ func (s *Service) checkSetUp(tool models.ToolName) error {
 	return nil
 }
 
-// checkHost spares an admin the approval of a terminal that its host would not start.
+// checkHost spares an admin the approval of a call that its host would not take.
 func (s *Service) checkHost(tool models.ToolName, name string) error {
-	if name == "" || tool != models.ToolClaudePrefill && tool != models.ToolClaudeRun {
+	if name == "" || tool == models.ToolDevinRun || tool == models.ToolResultFile {
 		return nil
 	}
 	for _, host := range s.TerminalAccess.Hosts() {

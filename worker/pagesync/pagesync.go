@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"slices"
 	"time"
 
 	"bdx/activities/ledger"
@@ -22,13 +21,18 @@ const (
 	sweepEvery = 5 * time.Minute
 	// rest spaces the sweeps, however fast a ledger changes.
 	rest = 250 * time.Millisecond
+	// attempts is how often a sweep starts over on a page that changes under it.
+	attempts = 3
 )
 
 // Sync sweeps each page at the start, when its folder or its mirrored ledger
-// changes, and every five minutes.
+// changes, when its host connects, and every five minutes.
 type Sync struct {
-	Store   *store.Store
-	Ledgers *ledger.Ledgers
+	Store *store.Store
+	// Ledger reaches the ledger of a folder that is no project, and so has no mirror.
+	Ledger func(models.Folder) ledger.Ledger
+	// Hosts lists the connected hosts.
+	Hosts func() []models.TerminalHost
 	// Loaded reports whether the mirror has read every ledger once.
 	Loaded func() bool
 	Log    *slog.Logger
@@ -38,8 +42,10 @@ type Sync struct {
 
 // source is a page, and the state of the ledger that it was swept against.
 type source struct {
-	pageID, dir string
-	revision    int64
+	pageID    string
+	folder    models.Folder
+	revision  int64
+	connected time.Time // its host, if it has one
 }
 
 // MakePages gives each linked project a page of its own name.
@@ -57,7 +63,7 @@ func (s *Sync) MakePages(ctx context.Context) error {
 
 // Run sweeps until ctx ends.
 func (s *Sync) Run(ctx context.Context) error {
-	changed, stop := s.Store.Subscribe(store.TopicIssues, store.TopicProjects, store.TopicPages)
+	changed, stop := s.Store.Subscribe(store.TopicIssues, store.TopicProjects, store.TopicPages, store.TopicTerminals)
 	defer stop()
 	for all := time.Tick(sweepEvery); ctx.Err() == nil; time.Sleep(rest) {
 		if !s.Loaded() {
@@ -84,64 +90,22 @@ func (s *Sync) sweepChanged(ctx context.Context) error {
 	if err := errors.Join(pagesErr, err); err != nil {
 		return err
 	}
-	swept := map[source]bool{}
+	swept, connected := map[source]bool{}, map[string]time.Time{}
+	for _, host := range s.Hosts() {
+		connected[host.Name] = host.ConnectedAt
+	}
 	for _, page := range pages {
 		folder := page.Metadata.FS
-		if folder.Path == "" || folder.Host != "" {
+		at := source{page.ID, folder, revisions[page.ProjectID], connected[folder.Host]}
+		if folder.Path == "" || folder.Host != "" && at.connected.IsZero() {
 			continue
 		}
-		at := source{page.ID, folder.Path, revisions[page.ProjectID]}
 		if swept[at] = s.swept[at]; !swept[at] {
 			var sweepErr error
-			swept[at], sweepErr = s.sweep(ctx, page)
+			swept[at], sweepErr = s.sweep(ctx, page.ID)
 			err = errors.Join(err, sweepErr)
 		}
 	}
 	s.swept = swept
 	return err
-}
-
-// sweep reports false for a stale ledger, whose mirror may be behind the page.
-func (s *Sync) sweep(ctx context.Context, page models.Page) (done bool, err error) {
-	if page.ProjectID == "" {
-		return s.sweepFolder(ctx, page)
-	}
-	r := s.Store.Read(ctx)
-	project, err := r.Project(page.ProjectID)
-	if err != nil || project.Ledger.Stale != "" {
-		return false, err
-	}
-	// This looks through the whole ledger, so it stays out of the one writer.
-	missing, missingErr := r.IssuesOffPage(page.ID, project, perSweep)
-	atOdds, err := r.IssuesAtOdds(page.ID, project)
-	if err = errors.Join(missingErr, err); err == nil && len(missing)+len(atOdds) > 0 {
-		err = s.Store.Write(ctx, func(tx *store.Tx) error { return follow(tx, page, project, missing) })
-	}
-	return err == nil, err
-}
-
-func follow(tx *store.Tx, page models.Page, project models.Project, missing []models.Issue) error {
-	_, err := tx.UpdateOutline(page.ID, func(o *models.Outline) error {
-		atOdds, err := tx.IssuesAtOdds(page.ID, project) // again, as a close may have finished
-		catchUp(o, project.Dir, atOdds, missing)
-		return err
-	})
-	return err
-}
-
-// catchUp makes the bullets of the issues at odds agree with the ledger, and
-// adds one for each issue that is missing.
-func catchUp(o *models.Outline, dir string, atOdds, missing []models.Issue) {
-	for _, issue := range atOdds {
-		want := models.NewIssueBullet(dir, issue)
-		i := slices.IndexFunc(o.Bullets, func(b models.Bullet) bool { return b.Props.Code == want.Props.Code })
-		b := o.Bullets[i]
-		b.Text, b.Box, b.Props.Detail = want.Text, want.Box, ""
-		o.Replace(models.LedgerName, "sync", i, b)
-	}
-	for _, issue := range missing {
-		if len(o.Bullets) < models.MaxSynced {
-			o.Add(models.LedgerName, "", models.NewIssueBullet(dir, issue))
-		}
-	}
 }
