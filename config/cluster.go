@@ -43,13 +43,13 @@ func (t Temporal) TLSConfig() (*tls.Config, error) {
 	}
 	secure := &tls.Config{ServerName: t.ServerName}
 	if t.CAFile != "" {
-		authorities, err := readText(t.CAFile)
+		authorities, err := ReadText(t.CAFile)
 		if secure.RootCAs = x509.NewCertPool(); !secure.RootCAs.AppendCertsFromPEM([]byte(authorities)) {
 			return nil, fmt.Errorf("BDX_TEMPORAL_CA_FILE: %w", cmp.Or(err, errors.New("it holds no PEM certificate")))
 		}
 	}
 	if t.CertFile != "" {
-		cert, certErr := readText(t.CertFile)
+		cert, certErr := ReadText(t.CertFile)
 		key, keyErr := t.Key.Value()
 		pair, err := tls.X509KeyPair([]byte(cert), []byte(key))
 		if err := cmp.Or(certErr, keyErr, err); err != nil {
@@ -75,7 +75,7 @@ var notInMachineName = regexp.MustCompile(`[^a-z0-9]+`)
 // it on first use. It goes with the folder, as the clones and keepers do.
 func MachineName(dataDir string) (string, error) {
 	path := filepath.Join(dataDir, MachineFile)
-	name, err := readText(path)
+	name, err := ReadText(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		host, _ := os.Hostname() // the name is unique without it
 		host, _, _ = strings.Cut(host, ".")

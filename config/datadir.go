@@ -46,10 +46,10 @@ func LockDataDir(dir string) (unlock func() error, err error) {
 // TokenFile returns the token kept at path, first creating a random one with
 // mode 0600 if there is none. Racing callers all get the same token.
 func TokenFile(path string) (string, error) {
-	text, err := readText(path)
+	text, err := ReadText(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		if err = publish(path, rand.Text()+rand.Text()+"\n", os.Link); err == nil || errors.Is(err, fs.ErrExist) {
-			text, err = readText(path)
+			text, err = ReadText(path)
 		}
 	}
 	if err != nil {

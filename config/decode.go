@@ -39,7 +39,7 @@ func (d decoder) fill(s setting, lookup func(key string) any) error {
 // disables one feature rather than the server.
 func (d decoder) fillFromFile(s setting, path string) {
 	d.noteFile(path)
-	text, err := readText(path)
+	text, err := ReadText(path)
 	if err != nil {
 		err = fmt.Errorf("cannot read the file named by %s%s: %w", s.key, fileSuffix, err)
 	}

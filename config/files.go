@@ -28,9 +28,9 @@ func expandPath(path string) (string, error) {
 	return filepath.Abs(path)
 }
 
-// readText reads a small file, dropping any byte order mark. Its errors leave
+// ReadText reads a small file, dropping any byte order mark. Its errors leave
 // the path out, in case a secret was typed where its file's name belongs.
-func readText(path string) (string, error) {
+func ReadText(path string) (string, error) {
 	path, err := expandPath(path)
 	if err != nil {
 		return "", err

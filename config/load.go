@@ -112,7 +112,7 @@ func readConfigFile(v *viper.Viper) (path string, root *yaml.Node, err error) {
 		return "", &yaml.Node{}, nil
 	}
 	path = cmp.Or(named, filepath.Join(dir, "config.yaml"))
-	text, err := readText(path)
+	text, err := ReadText(path)
 	if err != nil && (named != "" || !errors.Is(err, fs.ErrNotExist)) {
 		return path, nil, err
 	}

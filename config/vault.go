@@ -89,7 +89,7 @@ func OpenVault(cfg *Config) (*Vault, error) {
 
 // reload makes the file's secrets the ones in force. Hold saving, once v is shared.
 func (v *Vault) reload() error {
-	text, err := readText(v.path)
+	text, err := ReadText(v.path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	} else if err != nil {

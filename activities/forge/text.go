@@ -3,7 +3,6 @@ package forge
 import (
 	_ "embed"
 	"fmt"
-	"os"
 	"regexp"
 	"strings"
 	"text/template"
@@ -34,11 +33,9 @@ type Subject struct {
 func Describe(s Subject, file string, scrubber *config.Scrubber) (title, body string, err error) {
 	source := defaultBody
 	if file != "" {
-		text, err := os.ReadFile(file)
-		if err != nil {
+		if source, err = config.ReadText(file); err != nil {
 			return "", "", fmt.Errorf("pull_request_template: %w", err)
 		}
-		source = strings.TrimPrefix(string(text), "\ufeff")
 	}
 	title = defuse(strings.Join(strings.Fields(s.IssueID+": "+scrubber.Clean(s.Title, maxField)), " "))
 	for _, field := range []*string{&s.IssueID, &s.Title, &s.Description, &s.Summary, &s.Actor} {

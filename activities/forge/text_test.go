@@ -44,4 +44,25 @@ func TestATemplateOfOnesOwn(t *testing.T) {
 	require.Equal(t, "cc @acme/review\nAsk @\u200ball", body)
 	_, err = describe("{{.Verdict}}")
 	require.ErrorContains(t, err, "Verdict")
+	_, err = describe(strings.Repeat("x", 1<<20+1))
+	require.ErrorContains(t, err, "larger than")
+}
+
+func TestLongTextIsCut(t *testing.T) {
+	title, body, err := Describe(Subject{IssueID: "shop-1", Title: strings.Repeat("é", 113), Summary: strings.Repeat("ü", 6001)}, "", config.NewScrubber())
+	require.NoError(t, err)
+	require.Equal(t, "shop-1: "+strings.Repeat("é", 112), title)
+	require.Equal(t, 6000, strings.Count(body, "ü"))
+
+	file := filepath.Join(t.TempDir(), "body.md")
+	require.NoError(t, os.WriteFile(file, []byte(strings.Repeat("x", 16_001)), 0o600))
+	_, body, err = Describe(Subject{}, file, config.NewScrubber())
+	require.NoError(t, err)
+	require.Len(t, body, 16_000)
+}
+
+func TestAListStopsAtTwentyPages(t *testing.T) {
+	all, err := pages(func(page int) ([]int, bool, error) { return []int{page}, true, nil })
+	require.NoError(t, err)
+	require.Len(t, all, 20)
 }

@@ -33,6 +33,10 @@ func TestAnAgentPastEachLimit(t *testing.T) {
 		{"a summary of 4,000 characters", []string{"say " + text(4001)}, models.Succeeded, func(t *testing.T, _ harness.Site, m models.Record) {
 			assert.Equal(t, 4000, utf8.RuneCountInString(m.ResultSummary))
 		}},
+		{"a message of 64,000 characters", []string{`raw printf '{"type":"assistant","message":{"content":[{"type":"text","text":"%064001d"}]}}\n' 0`, "say After."}, models.Succeeded, func(t *testing.T, s harness.Site, m models.Record) {
+			stream := s.HTTP(t, http.MethodGet, path(m)+"/stream?follow=false", "").Body
+			assert.True(t, strings.Contains(stream, `"`+strings.Repeat("0", 64_000)+`"`))
+		}},
 		{"a diff of 2 MiB", []string{"sh seq 300000 > long.txt"}, models.Succeeded, func(t *testing.T, s harness.Site, m models.Record) {
 			var answer api.DiffEnvelope
 			require.NoError(t, s.Client.Do(t.Context(), http.MethodGet, path(m)+"/diff", nil, &answer))

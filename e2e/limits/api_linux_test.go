@@ -25,8 +25,9 @@ func startPlain(t *testing.T, env ...string) harness.Site {
 	return start(t, dir, env...)
 }
 
-func text(n int) string { return strings.Repeat("é", n) }
-func word(n int) string { return strings.Repeat("a", n) }
+func text(n int) string   { return strings.Repeat("é", n) }
+func word(n int) string   { return strings.Repeat("a", n) }
+func folder(n int) string { return "/" + word(n-1) }
 
 // padded is JSON of exactly n bytes.
 func padded(json string, n int) string { return json + strings.Repeat(" ", n-len(json)) }
@@ -35,7 +36,7 @@ func TestEachSizeIsTakenAtItsLimitAndRefusedPastIt(t *testing.T) {
 	t.Parallel()
 	runner := fakerunner.Start(fakerunner.Options{OnRun: func(run *fakerunner.Run) { run.Finish(fakerunner.Result{}) }})
 	t.Cleanup(runner.Close)
-	s := startPlain(t, harness.WebhookEnv(runner, harness.Project)...)
+	s := startPlain(t, append(harness.WebhookEnv(runner, harness.Project), "BDX_OS_EXEC=1")...)
 	done := s.Await(t, s.Dispatch(t, harness.Project, models.Request{Operation: models.OpTackle, IssueID: harness.Issue(3)}), models.Succeeded)
 
 	const project = "/api/projects/" + harness.Project
@@ -49,6 +50,11 @@ func TestEachSizeIsTakenAtItsLimitAndRefusedPastIt(t *testing.T) {
 	dispatch := func(fields string, value func(int) string) func(int) request {
 		return send(http.MethodPost, project+"/dispatch", `{"idempotency_key":"`+client.NewKey()+`",`+fields+`}`, value)
 	}
+	call := func(tool, input string, value func(int) string) func(int) request {
+		return send(http.MethodPost, "/api/calls", `{"tool":"`+tool+`","input":{`+input+`}}`, value)
+	}
+	s.CLI(t, "pages", "new", "notes")
+	const page = "/api/pages/notes"
 	const file = `"operation":"file","notes":"x"`
 	for _, c := range []struct {
 		limit   int
@@ -68,6 +74,22 @@ func TestEachSizeIsTakenAtItsLimitAndRefusedPastIt(t *testing.T) {
 		{256 << 10, "larger|too large|exceeds", send(http.MethodPost, "/api/mcp", "%s", func(n int) string { return padded(`{"jsonrpc":"2.0","id":1,"method":"tools/list"}`, n) })},
 		{2000, "2,?000", send(http.MethodPut, "/api/console/secrets/slack.client_secret", `{"value":%q}`, func(n int) string { return strings.Repeat("z", n) })},
 		{200, "name", send(http.MethodPost, "/api/pages", `{"name":%q}`, word)},
+		{4000, "text", send(http.MethodPost, page+"/edits", `{"op":"insert","text":%q}`, text)},
+		{1024, "fs.path", send(http.MethodPut, page+"/metadata", `{"fs":{"path":%q}}`, folder)},
+		{128, "fs.host", send(http.MethodPut, page+"/metadata", `{"fs":{"path":"/a","host":%q}}`, word)},
+		{200, "title", call("code.result.file", `"page":"notes","title":%q`, word)},
+		{500, "501 bytes", call("code.result.file", `"page":"notes","title":%q`, func(n int) string { return strings.Repeat("😀", n/4) + word(n%4) })},
+		{32_000, "text", call("code.result.file", `"page":"notes","title":"x","text":%q`, text)},
+		{500, "url", call("code.result.file", `"page":"notes","title":"x","url":%q`, func(n int) string { return "https://a.example" + folder(n-17) })},
+		{8000, "description", call("code.task.create", `"page":"shop","title":"x","description":%q`, text)},
+		{8000, "task", call("code.claude.run", `"page":"shop","task":%q`, text)},
+		{1024, "path", call("plugins.inspect", `"path":%q`, folder)},
+		{4096, "4096", send(http.MethodPost, "/api/terminals", `{"dir":%q}`, folder)},
+		{64, "name", send(http.MethodPost, "/api/console/tokens", `{"scope":"read","name":%q}`, word)},
+		{80, "name", send(http.MethodPost, "/api/console/channels", `{"service":"webhook","url":"`+s.InboundURL+`","name":%q}`, text)},
+		{200, "label", send(http.MethodPost, project+"/autopilot/plan", `{"label":%q}`, text)},
+		{1000, "issue_ids", send(http.MethodPost, project+"/autopilot/plan", `{"issue_ids":[%s]}`, func(n int) string { return `"shop-1"` + strings.Repeat(`,"shop-1"`, n-1) })},
+		{10_000_000, "offset", get(project + "/issues?offset=")},
 		{200, "limit", get("/api/missions?limit=")},
 		{1000, "limit", get(project + "/issues?limit=")},
 		{1000, "limit", get("/api/console/audit?limit=")},
@@ -85,6 +107,8 @@ func TestEachSizeIsTakenAtItsLimitAndRefusedPastIt(t *testing.T) {
 
 	deep := s.HTTP(t, http.MethodPost, project+"/dispatch", `{"labels":`+strings.Repeat("[", 200_000))
 	assert.Equal(t, http.StatusBadRequest, deep.Status)
+	assert.Equal(t, http.StatusOK, s.HTTP(t, http.MethodGet, "/api/status", "", "X-Padding", word(63<<10)).Status)
+	assert.Equal(t, http.StatusRequestHeaderFieldsTooLarge, s.HTTP(t, http.MethodGet, "/api/status", "", "X-Padding", word(73<<10)).Status) // net/http allows up to two buffers more
 }
 
 func TestCountsStopAtTheirLimits(t *testing.T) {
@@ -101,6 +125,11 @@ func TestCountsStopAtTheirLimits(t *testing.T) {
 		"at most 50 channels": {50, func(n int) error {
 			body := map[string]string{"name": fmt.Sprint("channel ", n), "service": "webhook", "url": s.InboundURL}
 			return s.Client.Do(t.Context(), http.MethodPost, "/api/console/channels", body, &struct{}{})
+		}},
+		"200 tool calls": {200, func(n int) error { // each waits for its approval
+			input := fmt.Appendf(nil, `{"page":"shop","title":"issue %d"}`, n)
+			_, err := s.Client.CallTool(t.Context(), api.CallRequest{Tool: models.ToolTaskCreate, Input: input})
+			return err
 		}},
 		"5000 pages": {5000 - 1, func(n int) error { // the project has one
 			_, err := s.Client.CreatePage(t.Context(), api.PageInput{Name: fmt.Sprint("page-", n)})
