@@ -18,8 +18,8 @@ const folderVersion = 1
 // The files in a keeper's folder, beside the segments of each [Stream].
 const (
 	lockFile    = "lock"    // held from before the start until after the exit
-	startedFile = "started" // a record, written before any command runs
-	commandFile = "command" // the identity of the latest command
+	startedFile = "started" // a record, written before the command runs
+	commandFile = "command" // the identity of the command
 	socketFile  = "input"
 	stalledFile = "stalled" // exists while the run is silent
 	exitFile    = "exit"    // an Exit

@@ -33,7 +33,7 @@ type keeper struct {
 	stops    chan Reason
 	output   chan struct{}
 
-	command identity // the latest one started
+	command identity
 	running bool
 	exit    Exit
 }
@@ -55,7 +55,7 @@ func newKeeper() (*keeper, error) {
 	return k, errors.Join(bootErr, selfErr, becomeKeeper())
 }
 
-// keep carries out an order. It calls answer once, when the first command has
+// keep carries out an order. It calls answer once, when the command has
 // been started or cannot be.
 func (k *keeper) keep(o order, answer func(error)) error {
 	select {
@@ -72,7 +72,7 @@ func (k *keeper) keep(o order, answer func(error)) error {
 	})
 
 	began := time.Now()
-	k.runAll(started)
+	k.run(started)
 	k.endTree()
 	if err := k.streams.drain(); errors.Is(err, errOutputLimit) {
 		k.exit.Stopped = cmp.Or(k.exit.Stopped, OutputLimit)
@@ -131,45 +131,36 @@ func (k *keeper) stop(reason Reason) {
 	}
 }
 
-// runAll runs the setup commands and then the main one, until one fails or the
-// run is stopped.
-func (k *keeper) runAll(started func()) {
+// run starts the command, and returns when it ends or the run is stopped.
+func (k *keeper) run(started func()) {
 	if k.spec.TimeLimit > 0 {
 		time.AfterFunc(k.spec.TimeLimit, func() { k.stop(TimeLimit) })
 	}
-	for i, argv := range append(k.spec.Setup, k.spec.Argv) {
-		k.exit = Exit{Code: -1, InSetup: i < len(k.spec.Setup)}
-		if err := k.start(argv); err != nil {
-			k.exit.Error = err.Error()
-			return
-		}
-		started()
-		_ = here.write(commandFile, k.command) // without it, the marker finds survivors
-		if k.exit.Stopped = k.supervise(); !k.exit.Success() {
-			return
-		}
+	k.exit.Code = -1
+	if err := k.start(); err != nil {
+		k.exit.Error = err.Error()
+		return
 	}
+	started()
+	_ = here.write(commandFile, k.command) // without it, the marker finds survivors
+	k.exit.Stopped = k.supervise()
 }
 
-func (k *keeper) start(argv []string) error {
-	cmd := exec.Command(argv[0], argv[1:]...)
+func (k *keeper) start() error {
+	cmd := exec.Command(k.spec.Argv[0], k.spec.Argv[1:]...)
 	cmd.Dir = cmp.Or(k.spec.Dir, "/")
 	cmd.Env = append(slices.Clip(k.spec.Env), k.record.Marker)
 	if _, err := os.Stat(cmd.Dir); err != nil {
 		return err // starting would blame the program
 	}
-	if k.exit.InSetup {
-		cmd.Stdout, cmd.Stderr = k.streams.stderr, k.streams.stderr
-	} else {
-		cmd.Stdin, cmd.Stdout, cmd.Stderr = k.streams.stdin, k.streams.stdout, k.streams.stderr
-		cmd.SysProcAttr = &syscall.SysProcAttr{Setctty: k.spec.Terminal != nil}
-	}
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = k.streams.stdin, k.streams.stdout, k.streams.stderr
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setctty: k.spec.Terminal != nil}
 	if err := k.spec.Policy.Start(cmd); err != nil {
 		return err
 	}
 	child, _ := inspect(cmd.Process.Pid) // it may be gone already
 	k.command, k.running = identity{PID: cmd.Process.Pid, Start: child.Start}, true
-	if !k.exit.InSetup && k.spec.Terminal == nil {
+	if k.spec.Terminal == nil {
 		k.streams.stdin.Close() // so that writing fails once nobody reads
 	}
 	return nil
@@ -210,7 +201,7 @@ func (k *keeper) supervise() Reason {
 		case <-k.signals:
 			k.stop(Interrupted)
 		case reason := <-k.stops:
-			if k.reap(); k.running || k.exit.InSetup {
+			if k.reap(); k.running {
 				return reason
 			}
 		}

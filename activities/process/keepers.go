@@ -59,8 +59,11 @@ func (k *Keepers) Close() {
 // that cannot be run is reported in its [Exit]; after an error from Start,
 // [Attach] tells whether anything started.
 func (k *Keepers) Start(ctx context.Context, dir string, spec Spec) (*Process, error) {
+	if len(spec.Argv) == 0 {
+		return nil, errors.New("the command to run is empty")
+	}
 	dir, err := filepath.Abs(dir)
-	if err := errors.Join(err, spec.validate(), ctx.Err()); err != nil {
+	if err := errors.Join(err, ctx.Err()); err != nil {
 		return nil, err
 	}
 	if err := os.MkdirAll(dir, 0o700); err != nil {

@@ -15,12 +15,12 @@ import (
 
 func TestSecretsNeverReachTheDisk(t *testing.T) {
 	const secret = "hunter2-correct-horse"
-	spec := shell(`printf 'a hunter2-'; read -r _; printf 'correct-horse b hunter'; echo "$KEY" | base64 >&2`)
-	spec.Env, spec.OpenInput = append(spec.Env, "KEY="+secret), true
+	spec := shell(`printf 'a hunter2-'; until [ -e go ]; do sleep 0.01; done; printf 'correct-horse b hunter'; echo "$KEY" | base64 >&2`)
+	spec.Env, spec.Dir = append(spec.Env, "KEY="+secret), t.TempDir()
 	spec.Secrets = config.NewScrubber(secret).Forms()
 	p := start(t, spec)
 	awaitText(t, p, "a ")
-	must(p.Write([]byte("\n")))
+	must(0, os.WriteFile(filepath.Join(spec.Dir, "go"), nil, 0o600))
 	if out := output(t, p, Stdout); out != "a "+config.Redacted+" b hunter" {
 		t.Errorf("stdout %q", out)
 	}
@@ -122,15 +122,15 @@ func confined(t testing.TB, spec Spec) Spec {
 	return spec
 }
 
-func TestSetupAndCommandAreConfined(t *testing.T) {
+func TestTheCommandIsConfined(t *testing.T) {
 	outside := t.TempDir()
 	script := `touch ` + outside + `/file; cat /proc/$PPID/environ && echo escaped; echo done >/dev/stdout`
 	for _, terminal := range []*Size{nil, {Rows: 24, Cols: 80}} {
 		spec := confined(t, shell(script))
-		spec.Setup, spec.Terminal = [][]string{spec.Argv}, terminal
+		spec.Terminal = terminal
 		p := start(t, spec)
 		all := output(t, p, Stdout) + output(t, p, Stderr)
-		if strings.Count(all, "done") != 2 || strings.Contains(all, "escaped") || len(must(os.ReadDir(outside))) > 0 {
+		if !strings.Contains(all, "done") || strings.Contains(all, "escaped") || len(must(os.ReadDir(outside))) > 0 {
 			t.Errorf("output %q", all)
 		}
 	}

@@ -183,17 +183,12 @@ func (p *Process) Stop(ctx context.Context, reason Reason) (Exit, error) {
 	return p.Wait(ctx)
 }
 
-// Write sends data to the command's open input, waiting while that is full.
+// Write sends data to the command's terminal, waiting while that is full.
 func (p *Process) Write(data []byte) (int, error) {
 	if err := p.call(context.Background(), request{Op: opInput, Data: data}); err != nil {
 		return 0, err
 	}
 	return len(data), nil
-}
-
-// CloseInput ends the input of a command that is not on a terminal.
-func (p *Process) CloseInput() error {
-	return p.call(context.Background(), request{Op: opCloseInput})
 }
 
 // Resize changes the size of the command's terminal.

@@ -25,7 +25,7 @@ func TestMain(m *testing.M) {
 const serverVariable = "BDX_TEST_KEEPER_FOLDER"
 
 func actAsServer(dir string) {
-	spec := Spec{Argv: []string{"/bin/cat"}, OpenInput: true}
+	spec := Spec{Argv: []string{"/bin/cat"}, Terminal: &Size{Rows: 24, Cols: 80}}
 	k := NewKeepers()
 	if _, err := k.Start(context.Background(), dir, spec); err != nil {
 		os.Exit(1)
@@ -120,9 +120,7 @@ func TestEndings(t *testing.T) {
 		"was killed by SIGKILL":               func(s *Spec) { s.Argv[2] = "kill -9 $$" },
 		"executable file not found":           func(s *Spec) { s.Argv[0] = "no-such-program" },
 		"/no/such/folder":                     func(s *Spec) { s.Dir = "/no/such/folder" },
-		"exited with code 1 (during setup)":   func(s *Spec) { s.Setup = [][]string{{"true"}, {"false"}} },
 		"was stopped: reached its time limit": func(s *Spec) { s.Argv[2], s.TimeLimit = "sleep 600", time.Millisecond },
-		"its time limit (during setup)":       func(s *Spec) { s.Setup, s.TimeLimit = [][]string{{"sleep", "600"}}, time.Millisecond },
 		"its keeper was told to end":          func(s *Spec) { s.Argv[2] = "kill $PPID; sleep 600" },
 	}
 	for want, change := range tests {
@@ -132,16 +130,6 @@ func TestEndings(t *testing.T) {
 		if !strings.Contains(exit.String(), want) || exit.Success() != (want == "exited with code 0") {
 			t.Errorf("got %q (success: %v), want %q", exit, exit.Success(), want)
 		}
-	}
-}
-
-func TestSetupRunsFirstAndLeavesInputAndStdoutAlone(t *testing.T) {
-	spec := shell("cat made -")
-	spec.Dir, spec.Stdin = t.TempDir(), []byte("prompt")
-	spec.Setup = [][]string{{"sh", "-c", "cat; echo noise; echo ready >made"}}
-	p := start(t, spec)
-	if out, errs := output(t, p, Stdout), output(t, p, Stderr); out != "ready\nprompt" || errs != "noise\n" {
-		t.Errorf("stdout %q, stderr %q", out, errs)
 	}
 }
 
@@ -177,9 +165,9 @@ func TestAttachWaitsOutAStart(t *testing.T) {
 	}
 }
 
-func TestOpenInputAndStall(t *testing.T) {
+func TestInputAndStall(t *testing.T) {
 	spec := shell("cat")
-	spec.Stdin, spec.OpenInput, spec.StallAfter = []byte("one "), true, 200*time.Millisecond
+	spec.Stdin, spec.Terminal, spec.StallAfter = []byte("one "), &Size{Rows: 24, Cols: 80}, 200*time.Millisecond
 	p := start(t, spec)
 	changes := p.Changes(patience(t))
 	for !must(p.State()).Stalled {
@@ -191,15 +179,14 @@ func TestOpenInputAndStall(t *testing.T) {
 		must(p.Write([]byte("two ")))
 		return !must(p.State()).Stalled
 	})
-	if err := p.CloseInput(); err != nil {
-		t.Fatal(err)
-	}
+	must(p.Write([]byte("\n\x04")))
 	if out := output(t, p, Stdout); !strings.HasPrefix(out, "one two ") {
 		t.Errorf("stdout %q", out)
 	}
-	if _, err := p.Write([]byte("late")); err == nil {
-		t.Error("wrote to an ended process")
-	}
+	eventually(t, "an ended process refuses input", func() bool {
+		_, err := p.Write([]byte("late"))
+		return err != nil
+	})
 }
 
 // Go initialises a package once its imports are ready, so each of these would

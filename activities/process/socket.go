@@ -16,12 +16,11 @@ import (
 // A connection to a keeper's socket carries one request, and its answer: a JSON
 // string that is empty, or else an error. A watch gets a byte for each change.
 const (
-	opWatch      = "watch"
-	opInput      = "input"
-	opCloseInput = "close-input"
-	opResize     = "resize"
-	opLease      = "lease"
-	opStop       = "stop"
+	opWatch  = "watch"
+	opInput  = "input"
+	opResize = "resize"
+	opLease  = "lease"
+	opStop   = "stop"
 )
 
 type request struct {
@@ -107,10 +106,8 @@ func (k *keeper) handle(r request) error {
 	case r.Op == opStop:
 		k.stop(r.Reason)
 		return nil
-	case r.Op == opInput:
+	case r.Op == opInput && k.spec.Terminal != nil:
 		return k.streams.write(r.Data)
-	case r.Op == opCloseInput && k.spec.Terminal == nil:
-		return k.streams.closeInput()
 	case r.Op == opResize && k.spec.Terminal != nil:
 		return pty.Setsize(k.streams.input, r.Size.winsize())
 	}

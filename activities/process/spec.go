@@ -5,9 +5,7 @@
 package process
 
 import (
-	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"bdx/activities/process/sandbox"
@@ -20,14 +18,10 @@ type Spec struct {
 	Dir  string
 	// Env is the whole environment; nothing is inherited.
 	Env []string
-	// Stdin is the command's input, which then ends unless OpenInput is set.
-	Stdin     []byte
-	OpenInput bool
-	// Policy confines Setup and Argv; nil leaves them unconfined.
+	// Stdin is the command's input, which then ends unless it is on a terminal.
+	Stdin []byte
+	// Policy confines the command; nil leaves it unconfined.
 	Policy *sandbox.Policy
-	// Setup lists commands that must succeed first. They get no input, and all
-	// their output goes to [Stderr].
-	Setup [][]string
 	// TimeLimit stops the run, and StallAfter marks it stalled when it has been
 	// silent that long. Zero means never. Neither counts the machine's sleep.
 	TimeLimit, StallAfter time.Duration
@@ -46,13 +40,6 @@ type Spec struct {
 type Size struct {
 	Rows uint16 `json:"rows"`
 	Cols uint16 `json:"cols"`
-}
-
-func (s Spec) validate() error {
-	if len(s.Argv) == 0 || slices.ContainsFunc(s.Setup, func(argv []string) bool { return len(argv) == 0 }) {
-		return errors.New("a command to run is empty")
-	}
-	return nil
 }
 
 // Reason says why a run was stopped, in words that follow "stopped:". Callers
@@ -79,8 +66,6 @@ type Exit struct {
 	Stopped Reason `json:"stopped,omitempty"`
 	// Error says why the command could not be started or recorded.
 	Error string `json:"error,omitempty"`
-	// InSetup means that a setup command ended so, and Argv never ran.
-	InSetup bool `json:"in_setup,omitempty"`
 	// Lost means that the keeper was killed or the machine restarted, so the
 	// outcome is unknown. Survivors counts the processes ended afterwards.
 	Lost      bool `json:"lost,omitempty"`
@@ -92,21 +77,17 @@ func (e Exit) Success() bool { return e.Code == 0 && e.Stopped == "" && e.Error 
 
 // String describes the ending to a person.
 func (e Exit) String() string {
-	text := fmt.Sprintf("exited with code %d", e.Code)
 	switch {
 	case e.Lost:
-		text = fmt.Sprintf("was lost: its keeper was killed or the machine restarted (surviving processes ended: %d)", e.Survivors)
+		return fmt.Sprintf("was lost: its keeper was killed or the machine restarted (surviving processes ended: %d)", e.Survivors)
 	case e.Error != "":
-		text = "could not run: " + e.Error
+		return "could not run: " + e.Error
 	case e.Stopped != "":
-		text = "was stopped: " + string(e.Stopped)
+		return "was stopped: " + string(e.Stopped)
 	case e.Signal != "":
-		text = "was killed by " + e.Signal
+		return "was killed by " + e.Signal
 	}
-	if e.InSetup {
-		return text + " (during setup)"
-	}
-	return text
+	return fmt.Sprintf("exited with code %d", e.Code)
 }
 
 // State is where a run stands.

@@ -14,9 +14,9 @@ import (
 // sure, since typing "h" must echo even when a secret starts with "https".
 const terminalPeek = 8
 
-// streams connects a keeper's commands to its input and its spools.
+// streams connects a keeper's command to its input and its spools.
 type streams struct {
-	stdin, stdout, stderr *os.File // the commands' ends
+	stdin, stdout, stderr *os.File // the command's ends
 
 	writing sync.Mutex
 	input   *os.File
@@ -61,7 +61,7 @@ func openStreams(spec Spec, wrote, failed func()) (*streams, error) {
 	go func() {
 		defer s.writing.Unlock()
 		_, _ = s.input.Write(spec.Stdin) // a command need not read its input
-		if !spec.OpenInput && spec.Terminal == nil {
+		if spec.Terminal == nil {
 			s.input.Close()
 		}
 	}()
@@ -77,16 +77,7 @@ func (s *streams) write(data []byte) error {
 	return err
 }
 
-func (s *streams) closeInput() error {
-	s.writing.Lock()
-	defer s.writing.Unlock()
-	if err := s.input.Close(); !errors.Is(err, os.ErrClosed) {
-		return err
-	}
-	return nil
-}
-
-// drain waits for the last output to be recorded, once the commands are gone.
+// drain waits for the last output to be recorded, once the processes are gone.
 func (s *streams) drain() error {
 	s.stdout.Close()
 	s.stderr.Close()

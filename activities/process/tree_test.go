@@ -151,15 +151,14 @@ func TestARunOutlivesItsServerAndTheSpareDoesNot(t *testing.T) {
 	_, _ = server.Process.Kill(), server.Wait()
 
 	p := must(Attach(patience(t), dir))
-	if len(children) != 2 {
+	if len(children) < 2 { // the first spare, which did not suit, may not have ended yet
 		t.Errorf("want a keeper and a spare, got %v", children)
 	}
 	for _, child := range children {
 		eventually(t, "the spare ends", func() bool { return child == p.record.Keeper || !alive(child) })
 	}
-	must(p.Write([]byte("still here")))
-	must(0, p.CloseInput())
-	if out := output(t, p, Stdout); out != "still here" || !must(p.Wait(patience(t))).Success() {
+	must(p.Write([]byte("still here\n\x04")))
+	if out := output(t, p, Stdout); out != "still here\r\nstill here\r\n" || !must(p.Wait(patience(t))).Success() {
 		t.Errorf("stdout %q", out)
 	}
 }
