@@ -1,4 +1,4 @@
-// Sends <form data-api="POST /api/..."> as JSON. docs/web.md lists the attributes.
+// Sends <form data-api="POST /api/..."> as JSON. docs/development.md lists the attributes.
 import { all, on, one, toast } from "./dom.js";
 import { edited, refresh } from "./render.js";
 
