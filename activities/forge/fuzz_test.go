@@ -40,11 +40,11 @@ func FuzzRemote(f *testing.F) {
 		if err != nil {
 			return
 		}
-		require.Contains(t, strings.ToLower(remote), repo.Host.URL.Hostname())
+		require.Contains(t, strings.ToLower(remote), repo.URL.Hostname())
 		require.Equal(t, "/"+repo.Path, path.Clean("/"+repo.Path))
 		require.Regexp(t, `^[\w~./-]+$`, repo.Path)
 		if !strings.HasSuffix(repo.Path, ".git") && !strings.HasSuffix(repo.Path, "/-") { // no host allows those names
-			again, number, ok := hosts.LocatePull(repo.Host.URL.String() + "/" + repo.Path + "/pull/7")
+			again, number, ok := hosts.LocatePull(repo.URL.String() + "/" + repo.Path + "/pull/7")
 			require.True(t, ok && number == 7 && again == repo, "%+v became %+v", repo, again)
 		}
 	})
