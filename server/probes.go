@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"net/http/pprof"
 	"time"
 
 	"github.com/gin-gonic/gin"
@@ -21,7 +22,7 @@ type Check struct {
 }
 
 // Probes returns the routes that every process has, which are all of a
-// worker's: /healthz, /readyz and /metrics.
+// worker's: /healthz, /readyz, /metrics and the profiles.
 func (s *Server) Probes() *gin.Engine {
 	gin.SetMode(gin.ReleaseMode)
 	r := gin.New()
@@ -34,6 +35,10 @@ func (s *Server) Probes() *gin.Engine {
 
 	r.Use(s.checkHost(), s.checkAccess, s.checkOrigin())
 	r.GET("/metrics", s.authenticate, gin.WrapH(s.Metrics))
+	profiles := r.Group("/debug/pprof", s.authenticate, s.requireAdmin)
+	profiles.GET("/profile", gin.WrapF(pprof.Profile))
+	profiles.GET("/heap", gin.WrapH(pprof.Handler("heap")))
+	profiles.GET("/goroutine", gin.WrapH(pprof.Handler("goroutine")))
 	return r
 }
 

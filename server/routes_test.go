@@ -36,6 +36,10 @@ var routes = map[string]row{
 	"GET /metrics":        {admits: readers, notPage: true},
 	"ANY /temporal/*path": {admits: admins},
 
+	"GET /debug/pprof/profile":   {admits: admins, notPage: true, query: "?seconds=1"},
+	"GET /debug/pprof/heap":      {admits: admins, notPage: true},
+	"GET /debug/pprof/goroutine": {admits: admins, notPage: true},
+
 	"GET /console/plugins":                    {admits: admins},
 	"GET /panels/:name":                       {admits: readers, answers: 404},
 	"GET /panels/:name/frame":                 {admits: readers, answers: 404},

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -115,6 +116,12 @@ func onStage(issues int, opts fakerunner.Options, take measure, cast func(*stage
 		return nil, err
 	}
 	defer s.temporal.Close()
+	if _, ours := sub.(product); ours && *profile != "" {
+		saved := make(chan error, 1)
+		go func() { saved <- saveProfile(s.server) }()
+		figures, err := take(sub, s.runner)
+		return figures, errors.Join(err, <-saved)
+	}
 	return take(sub, s.runner)
 }
 
