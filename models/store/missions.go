@@ -176,7 +176,11 @@ func (tx *Tx) UpdateMission(id string, change func(*Tx, *models.Mission) error) 
 type Observer func(tx *Tx, before, after *models.Mission) error
 
 // Observe adds an observer of every UpdateMission. Call it before any is made.
-func (s *Store) Observe(o Observer) { s.observers = append(s.observers, o) }
+func (s *Store) Observe(o Observer) {
+	s.observing.Lock() // other writes, such as a machine's beat, may have begun
+	defer s.observing.Unlock()
+	s.observers = append(s.observers, o)
+}
 
 func (tx *Tx) saveRun(before, m *models.Mission) error {
 	if m.RunNumber == before.RunNumber {

@@ -29,6 +29,7 @@ type Store struct {
 	shared  *shared // nil on SQLite
 	machine string
 
+	observing sync.Mutex
 	observers []Observer
 	indexes   sync.Map // project id to *issueIndex
 

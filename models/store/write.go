@@ -46,7 +46,9 @@ type write struct {
 // must be brief and must not call Write. Once fn has begun, ctx is ignored:
 // the result says whether the write happened, unless it is ErrUncertain.
 func (s *Store) Write(ctx context.Context, fn func(*Tx) error) error {
+	s.observing.Lock()
 	w := &write{fn: withArrival(ctx, fn), tx: Tx{Reader: Reader{recent: s.recent}, observers: s.observers, machine: s.machine}, done: make(chan struct{})}
+	s.observing.Unlock()
 	select {
 	case s.writes <- w:
 		if <-w.done; w.err == nil {
