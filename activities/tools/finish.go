@@ -132,10 +132,11 @@ func landMission(tx *store.Tx, c *models.Call) error {
 	c.Result.URL, c.Result.Text = m.GitPRURL, m.ResultSummary
 	if m.Attention == models.AttentionQuestion {
 		c.End(models.Failed, "Devin is blocked; answer it in its mission.")
+		err = fileOnPage(tx, c, models.Bullet{Kind: models.OutputBullet, Text: "Devin is blocked", Props: models.Props{MissionID: m.ID, Detail: m.ResultSummary}})
 	} else {
 		c.End(m.Status, m.ErrorMessage)
 	}
-	if m.GitPRURL != "" {
+	if m.GitPRURL != "" && err == nil {
 		err = fileOnPage(tx, c, models.Bullet{Kind: models.OutputBullet, Text: "Pull request", Props: models.Props{URL: m.GitPRURL}})
 	}
 	return cmp.Or(err, landCard(tx, c))

@@ -74,16 +74,20 @@ func realFolder(f models.Folder) (models.Folder, error) {
 	return models.Folder{Path: path}, nil
 }
 
-// claudeCommand puts the task after "--", where it can be no flag.
+// claudeCommand puts "--" before a task that starts like a flag, or is one word.
 func (a *Tools) claudeCommand(in models.Folder, task string, interactive bool) []string {
 	program := a.Config.Claude.Bin
 	if in.Host != "" {
 		program = "claude" // the server's path means nothing there
 	}
-	if interactive {
-		return []string{program, "--", task}
+	argv := []string{program}
+	if !interactive {
+		argv = append(argv, "-p")
 	}
-	return []string{program, "-p", "--", task}
+	if strings.HasPrefix(task, "-") || !strings.Contains(task, " ") {
+		argv = append(argv, "--")
+	}
+	return append(argv, task)
 }
 
 func quoted(argv []string) string {

@@ -110,6 +110,8 @@ func TestDevinRunIsAMission(t *testing.T) {
 	session.Say("Which cart?")
 	session.Set("running", "waiting_for_user")
 	r.ended(c, models.Failed)
+	outputs := r.bullets("plans/shop", models.OutputBullet)
+	assert.Equal(t, "Which cart?", outputs[len(outputs)-1].Props.Detail)
 	c, _ = launch()
 	r.CLI(t, "calls", "cancel", c.ID)
 	r.ended(c, models.Cancelled)
