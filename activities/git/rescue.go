@@ -47,7 +47,7 @@ func (w workspace) rescue(ctx context.Context, depth int) error {
 	if err != nil {
 		return err
 	}
-	if len(tips) > maxTips {
+	if len(tips) > 1+maxTips { // HEAD is among them
 		return fmt.Errorf("the clone has more than %d branches and stashes", maxTips)
 	}
 	if slices.ContainsFunc(tips, func(t tip) bool { return !objectID.MatchString(t.commit) }) {

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -39,6 +40,12 @@ func TestACommandStaysInItsSandbox(t *testing.T) {
 		{member, "call dispatch.file", `{"result":"mo dispatch.file {\"a\":1}"}`, ""},
 		{reader, "call dispatch.file", `{"error":"this caller may only read"}`, ""},
 		{models.Owner, "call dispatch.cancel", `{"error":"the plugin was not granted \"dispatch.cancel\""}`, ""},
+		{member, "pad 65536", `{"result":"mo dispatch.file {}"}`, ""},
+		{member, "pad 65537", `{"error":"a request must lie in the module's memory, and be at most 64 KiB"}`, ""},
+		{member, "print 8000", strings.Repeat("x", 8000), ""},
+		{member, "print 8001", "", "it printed more than 8000 bytes"},
+		{member, "repeat 100", "", ""},
+		{member, "repeat 101", "", "it made more than 100 calls"},
 		{member, "look " + dir, "0 variables, folder readable: false", ""},
 		{member, "fail a-held-secret", "", "it exited with status 3: " + l.Scrubber.Redact("a-held-secret")},
 		{member, "grow", "", "out of memory"},

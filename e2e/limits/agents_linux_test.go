@@ -1,6 +1,7 @@
 package limits
 
 import (
+	"fmt"
 	"net/http"
 	"strings"
 	"testing"
@@ -44,8 +45,14 @@ func TestAnAgentPastEachLimit(t *testing.T) {
 			assert.InDelta(t, 2<<20-50, len(answer.Diff.Patch), 50)
 			assert.Equal(t, http.StatusOK, s.HTTP(t, http.MethodGet, "/missions/"+m.ID+"/diff", "").Status)
 		}},
-		{"200 branches", []string{`sh for n in $(seq 201); do git branch b$n $(git commit-tree -m $n -p HEAD HEAD^{tree}); done`}, models.Failed, keepsItsClone},
-		{"repositories nested 8 deep", []string{`sh for n in $(seq 9); do git init -q d && cd d && echo $n > f; done`}, models.Failed, keepsItsClone},
+		{"200 branches", []string{branches(200)}, models.Succeeded, func(t *testing.T, _ harness.Site, m models.Record) {
+			assert.Empty(t, m.ErrorMessage)
+		}},
+		{"201 branches", []string{branches(201)}, models.Failed, keepsItsClone},
+		{"repositories nested 8 deep", []string{nested(8)}, models.Succeeded, func(t *testing.T, _ harness.Site, m models.Record) {
+			assert.Empty(t, m.ErrorMessage)
+		}},
+		{"repositories nested 9 deep", []string{nested(9)}, models.Failed, keepsItsClone},
 	}
 	var scripts []string
 	for _, c := range cases {
@@ -60,6 +67,15 @@ func TestAnAgentPastEachLimit(t *testing.T) {
 			c.check(t, s, s.Await(t, m, c.ends))
 		})
 	}
+}
+
+// branches gives the clone n in all: it starts with the base and the mission's own.
+func branches(n int) string {
+	return fmt.Sprintf(`sh c=$(git commit-tree -m work -p HEAD HEAD^{tree}); seq %d | sed "s,.*,create refs/heads/b& $c," | git update-ref --stdin`, n-2)
+}
+
+func nested(n int) string {
+	return fmt.Sprintf(`sh for n in $(seq %d); do git init -q d && cd d && echo $n > f; done`, n)
 }
 
 func path(m models.Record) string { return "/api/projects/" + m.ProjectID + "/dispatch/" + m.ID }

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"strconv"
 	"strings"
 	"unsafe"
 )
@@ -17,8 +18,10 @@ func hostCall(request unsafe.Pointer, size uint32) uint32
 //go:wasmimport bdx answer
 func hostAnswer(into unsafe.Pointer)
 
-func call(tool string) string {
-	request := []byte(`{"tool":"` + tool + `","arguments":{"a":1}}`)
+func call(tool string) string { return send(`{"tool":"` + tool + `","arguments":{"a":1}}`) }
+
+func send(text string) string {
+	request := []byte(text)
 	answer := make([]byte, hostCall(unsafe.Pointer(&request[0]), uint32(len(request))))
 	hostAnswer(unsafe.Pointer(&answer[0]))
 	return string(answer)
@@ -29,7 +32,17 @@ var kept [][]byte
 func main() {
 	var input struct{ Text string }
 	_ = json.NewDecoder(os.Stdin).Decode(&input)
-	switch verb, rest, _ := strings.Cut(input.Text, " "); verb {
+	verb, rest, _ := strings.Cut(input.Text, " ")
+	n, _ := strconv.Atoi(rest)
+	switch verb {
+	case "pad":
+		fmt.Print(send(fmt.Sprintf("%-*s", n, `{"tool":"dispatch.file","arguments":{}}`)))
+	case "print":
+		fmt.Print(strings.Repeat("x", n))
+	case "repeat":
+		for range n {
+			call("dispatch.file")
+		}
 	case "call":
 		fmt.Print(call(rest))
 	case "look":
