@@ -55,6 +55,10 @@ func TestAMissingIssueIsLookedForInTheLedger(t *testing.T) {
 	s.Commands.Workflows = refresher{refresh: func() error { return errors.New("no worker") }}
 	s.call(http.StatusServiceUnavailable, http.MethodGet, "/api/projects/app/issues/app-2", "")
 
+	s.Commands.Workflows = refresher{refresh: func() error { return nil }}
+	storetest.Seed(t, s.store, models.Project{ID: "bare", Ledger: models.LedgerState{Notice: "Run bd init."}}, models.Issue{ID: "bare-1"})
+	require.Contains(t, s.call(http.StatusNotFound, http.MethodGet, "/api/projects/bare/issues/bare-2", ""), "Run bd init.")
+
 	s.Commands.Workflows = refresher{refresh: func() error {
 		storetest.Seed(t, s.store, models.Project{ID: "app"}, models.Issue{ID: "app-2"})
 		return nil

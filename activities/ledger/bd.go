@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"strconv"
@@ -48,8 +49,16 @@ func (w *Workspace) run(ctx context.Context, stdin string, args ...string) ([]by
 	case errors.Is(err, exec.ErrNotFound):
 		return nil, errors.New("bd is not installed; put it on PATH or set BDX_BD_BIN")
 	}
-	said := w.cfg.Scrubber.Redact(strings.Join(strings.Fields(cmp.Or(stderr.String(), string(out))), " "))
+	said := w.cfg.Scrubber.Redact(cmp.Or(complaint(stderr.String()), complaint(string(out))))
 	return nil, fmt.Errorf("bd %s: %w: %.300s", args[0], cmp.Or(ctx.Err(), err), said)
+}
+
+var warning = regexp.MustCompile(`(?im)^warning:.*`)
+
+// complaint puts what bd printed on one line, less the warnings that come
+// before an error and would crowd it out.
+func complaint(printed string) string {
+	return strings.Join(strings.Fields(warning.ReplaceAllString(printed, "")), " ")
 }
 
 func (w *Workspace) environment(f folder) ([]string, error) {

@@ -186,6 +186,15 @@ func TestWorkspaceWritesAreSafeToRepeat(t *testing.T) {
 	require.ErrorIs(t, err, ErrNoLedger)
 }
 
+func TestAFailureGivesTheErrorWithoutTheWarnings(t *testing.T) {
+	dir := t.TempDir()
+	bd := filepath.Join(dir, "bd")
+	require.NoError(t, os.MkdirAll(filepath.Join(dir, ".beads", "dolt"), 0o700))
+	require.NoError(t, os.WriteFile(bd, []byte("#!/bin/sh\necho 'Warning: old hooks' >&2\necho 'Error: no server'\nexit 1\n"), 0o700))
+	_, err := NewWorkspace(&config.Config{BdBin: bd, Scrubber: config.NewScrubber()}, dir).Show(t.Context(), "a-1")
+	require.EqualError(t, err, "bd list: exit status 1: Error: no server")
+}
+
 func TestPasswordGoesOnlyToTheConfiguredServer(t *testing.T) {
 	cfg := &config.Config{Dolt: config.Dolt{Host: "dolt.test", Port: 3307, User: "bdx", Password: config.NewSecret("hunter2-hunter2")}}
 	t.Setenv("BEADS_DOLT_PASSWORD", "hunter2-hunter2")

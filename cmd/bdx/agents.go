@@ -27,7 +27,9 @@ func (a *app) openLocal(ctx context.Context) ([]string, error) {
 	linked := slices.DeleteFunc(projects, func(p models.Project) bool { return p.Dir == "" || p.Machine != a.store.Machine() })
 	ids, enabled := a.cfg.Dispatch.Provider, local.Enabled(a.cfg)
 	if len(ids) == 0 && len(linked) > 0 && len(a.providers.Infos()) == 0 { // the demo brings its own
-		ids = enabled
+		if ids = enabled; len(ids) == 0 {
+			a.log.Warn("dispatch is off, as no agent is on PATH; install Claude Code or Codex, or set BDX_DISPATCH_PROVIDER")
+		}
 	}
 	if len(ids) == 0 || len(enabled) == 0 {
 		return ids, nil

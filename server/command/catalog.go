@@ -145,6 +145,9 @@ func (s *Service) findIssue(ctx context.Context, projectID, id string) (models.I
 		return issue, models.Errorf(models.Unavailable, "issue %q is not in bdx's copy of the ledger, which cannot be refreshed: %s",
 			id, cmp.Or(p.Ledger.Stale, "the worker did not answer in time"))
 	}
+	if p.Ledger.Source == "" && p.Ledger.Notice != "" { // it has no ledger
+		return issue, models.Errorf(models.NotFound, "%v. %s", err, p.Ledger.Notice)
+	}
 	return issue, err
 }
 

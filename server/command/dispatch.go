@@ -143,7 +143,8 @@ func (s *Service) accept(tx *store.Tx, m *models.Mission) error {
 func (s *Service) providerFor(policy models.Policy) (models.ProviderInfo, error) {
 	offered := s.offered()
 	if len(offered) == 0 {
-		return models.ProviderInfo{}, models.Errorf(models.Forbidden, "dispatch is off, as no provider is configured; set BDX_DISPATCH_PROVIDER")
+		return models.ProviderInfo{}, models.Errorf(models.Forbidden,
+			"dispatch is off, as no provider is configured; put an agent such as Claude Code on PATH or set BDX_DISPATCH_PROVIDER, and restart bdx")
 	}
 	return s.provider(cmp.Or(policy.Provider, offered[0].ID))
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 	"strings"
 	"time"
 
@@ -21,6 +22,10 @@ const (
 	// releaseDelay lets the final status out before removing the clone competes with it.
 	releaseDelay = 250 * time.Millisecond
 )
+
+// signedOut matches what agents say without a good credential. Their own advice,
+// such as to run /login, would not help.
+var signedOut = regexp.MustCompile(`(?i)not logged in|authentication required|(error|status):? 401\b`)
 
 // conclude collects the work of a run that has exited, and makes its report.
 // It does so once, as the clone may by now be a later run's.
@@ -39,6 +44,9 @@ func (p provider) conclude(ctx context.Context, r *run) error {
 	}
 	if report.Status == models.Failed && r.transcript.Ending == nil {
 		report.Error = paragraphs(report.Error, complaint(r.process, maxComplaint))
+	}
+	if signedOut.MatchString(report.Error) {
+		report.Error = paragraphs(report.Error, "Agents do not use your own sign-in. Where bdx runs, "+p.signIn+".")
 	}
 
 	work, err := p.clones.Collect(ctx, r.AgentID)

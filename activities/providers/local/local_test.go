@@ -113,6 +113,12 @@ func TestEachRunReportsItsOwnUsage(t *testing.T) {
 	}
 }
 
+func TestASignedOutAgentSaysHowToSignIn(t *testing.T) {
+	c := converse(fakeHost(t), Claude)
+	assert.Contains(t, c.say(t, "fail Not logged in · Please run /login").Error, "bdx login claude")
+	assert.Equal(t, "Line 401 is wrong.", c.say(t, "fail Line 401 is wrong.").Error)
+}
+
 func TestUsageLimitsPark(t *testing.T) {
 	for _, id := range IDs {
 		report := converse(fakeHost(t), id).say(t, "limit 7200")
@@ -154,6 +160,8 @@ func TestLogin(t *testing.T) {
 	}
 
 	cfg := *h.cfg
+	cfg.Claude.Bin = signIn + "-absent"
+	require.ErrorContains(t, Login(t.Context(), &cfg, Claude, nil, nil), "npm install")
 	cfg.Claude.Bin, cfg.Codex.Bin = signIn, signIn
 	for _, id := range cfg.Dispatch.Provider {
 		require.NoError(t, Login(t.Context(), &cfg, id, nil, func(string) (string, error) { return " subscription-token\r\n", nil }))

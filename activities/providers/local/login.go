@@ -33,6 +33,9 @@ func loginPath(cfg *config.Config, id, file string) string {
 func Login(ctx context.Context, cfg *config.Config, id string, args []string, ask func(prompt string) (string, error)) error {
 	folder := loginPath(cfg, id, "")
 	signIn := func(program, verb, homeVariable string) error {
+		if !installed(program) {
+			return fmt.Errorf("the program %s is not installed; %s", program, agents[id].install)
+		}
 		if err := os.MkdirAll(folder, 0o700); err != nil {
 			return err
 		}

@@ -25,7 +25,7 @@ func statusCommand() *cobra.Command {
 		s.printJSON(status)
 		switch {
 		case !status.Dispatch.KeyConfigured:
-			s.field("dispatch", "off: no usable provider; see BDX_DISPATCH_PROVIDER")
+			s.field("dispatch", "off: no usable provider; `bdx doctor` says why")
 		case !status.Dispatch.Armed:
 			s.field("dispatch", "disarmed; `bdx arm` turns it on")
 		default:

@@ -85,7 +85,8 @@ func (p *printer) headline(m models.Record) {
 	p.printf("%s  %s  %s\n", m.ID, m.Errand(), state(m))
 }
 
-// nextStep prints the command that a mission in this state calls for, if any.
+// nextStep prints the command that a mission in this state calls for, or else
+// where its work is.
 func (p *printer) nextStep(m models.Record) {
 	switch {
 	case m.Attention == models.AttentionQuestion:
@@ -94,6 +95,8 @@ func (p *printer) nextStep(m models.Record) {
 		p.printf("\nTry again with: bdx retry %s\n", m.ID)
 	case !m.Status.Final():
 		p.printf("\nFollow with: bdx logs -f %s\n", m.ID)
+	case m.Branch != "":
+		p.printf("\nThe work is on the branch %s\n", m.Branch)
 	}
 }
 
