@@ -64,6 +64,7 @@ type Comment struct {
 // CommentID is a number before bd 0.61, and a string since.
 type CommentID string
 
+// UnmarshalJSON takes either.
 func (id *CommentID) UnmarshalJSON(data []byte) error {
 	*id = CommentID(strings.Trim(string(data), `"`))
 	return nil

@@ -1,5 +1,5 @@
-// Package quickstart, once imported, holds off the garbage collector while the
-// program starts. Over 900 packages build their tables before main, which sets
+// Package quickstart holds off the garbage collector while the program that
+// imports it starts. Over 900 packages build their tables before main, which sets
 // off four collections that free almost nothing: a fifth of a CLI call's time.
 //
 // It imports little, and so is among the first to be initialised.
