@@ -3,6 +3,7 @@ package command
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"time"
 
 	"bdx/models"
@@ -82,11 +83,9 @@ func (s *Service) Watch(ctx context.Context, by models.Caller, id string, after 
 		if err != nil {
 			return err
 		}
-		var events []models.Event
-		if m.EventSeq > after {
-			if events, err = s.Store.Read(ctx).Events(id, after, eventPage); err != nil {
-				return err
-			}
+		events, err := s.eventsAfter(ctx, m, after)
+		if err != nil {
+			return err
 		}
 		if err := emit(events); err != nil {
 			return err
@@ -107,6 +106,18 @@ func (s *Service) Watch(ctx context.Context, by models.Caller, id string, after 
 			return ctx.Err()
 		}
 	}
+}
+
+// eventsAfter returns a page of the events that m has after seq. Watchers that
+// are woken together share one query, and so must not change its result.
+func (s *Service) eventsAfter(ctx context.Context, m *models.Mission, seq int64) ([]models.Event, error) {
+	if m.EventSeq <= seq {
+		return nil, nil
+	}
+	events, err, _ := s.eventReads.Do(fmt.Sprint(m.ID, " ", seq, m.EventSeq), func() (any, error) {
+		return s.Store.Read(context.WithoutCancel(ctx)).Events(m.ID, seq, eventPage)
+	})
+	return events.([]models.Event), err
 }
 
 func (s *Service) mission(ctx context.Context, by models.Caller, least models.Role, id string) (*models.Mission, error) {

@@ -7,6 +7,8 @@ package command
 import (
 	"context"
 
+	"golang.org/x/sync/singleflight"
+
 	"bdx/config"
 	"bdx/models"
 	"bdx/models/store"
@@ -46,6 +48,7 @@ type Service struct {
 	InboundStatus  func() api.Inbound
 	TerminalAccess models.Terminals
 
-	cluster  func() []models.Machine // nil outside one
-	throttle auth.Throttle
+	cluster    func() []models.Machine // nil outside one
+	throttle   auth.Throttle
+	eventReads singleflight.Group
 }
