@@ -57,7 +57,7 @@ func localExit(ctx context.Context, size sizes) (rows []row, err error) {
 		if err != nil {
 			return rows, err
 		}
-		rows = append(rows, r)
+		rows = append(rows, row{figure: r.figure})
 	}
 	return rows, nil
 }
@@ -83,7 +83,7 @@ func localCancel(ctx context.Context, size sizes) ([]row, error) {
 	if err != nil {
 		return nil, err
 	}
-	return []row{r}, nil
+	return []row{{figure: r.figure}}, nil
 }
 
 // mission is one that has just been submitted.
@@ -148,7 +148,10 @@ func besideFloor(ctx context.Context, size sizes, name string, files int, steps 
 		}
 		took, err := take(m)
 		if err == nil {
-			_, err = server.Client.Wait(ctx, m.Record)
+			m.Record, err = server.Client.Wait(ctx, m.Record)
+		}
+		if commits := strings.Contains(fmt.Sprint(steps), "git commit"); err == nil && (m.Status == models.Failed || commits != (m.Branch != "")) {
+			err = fmt.Errorf("a mission ended %s, on branch %q: %s", m.Status, m.Branch, m.ErrorMessage)
 		}
 		if err != nil {
 			return row{}, err

@@ -42,5 +42,5 @@ func localAlert(ctx context.Context, size sizes) ([]row, error) {
 	if err != nil {
 		return nil, err
 	}
-	return []row{r}, nil
+	return []row{{figure: r.figure}}, nil
 }

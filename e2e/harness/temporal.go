@@ -12,7 +12,7 @@ func DialTemporal(address, token string) (client.Client, error) {
 	return client.Dial(client.Options{
 		HostPort:          address,
 		Credentials:       client.NewAPIKeyStaticCredentials(token),
-		ConnectionOptions: client.ConnectionOptions{TLSDisabled: true},
+		ConnectionOptions: client.ConnectionOptions{TLSDisabled: true, GrpcCompression: &client.GrpcCompressionNone{}},
 		Logger:            log.NewStructuredLogger(slog.New(slog.DiscardHandler)),
 	})
 }

@@ -6,10 +6,12 @@ import (
 	"fmt"
 	"io/fs"
 	"math"
+	"os"
 	"path/filepath"
 	"strings"
 	"time"
 
+	"bdx/e2e/harness"
 	"bdx/models"
 )
 
@@ -18,6 +20,7 @@ type reading struct {
 	missions                     float64 // so far
 	rss, heap, goroutines, files float64
 	disk                         float64 // bytes
+	clones                       float64
 	// In events: the mean history of the round's missions, and the longest of a long run.
 	history, longHistory float64
 }
@@ -46,15 +49,27 @@ func (s *site) read(ctx context.Context) (r reading, err error) {
 		}
 	}
 	for _, m := range s.longRuns {
-		m, getErr := s.server.Client.Get(ctx, m)
+		notRunning := harness.Until(func() error {
+			m, err := s.server.Client.Get(ctx, m)
+			if err == nil && m.Status != models.Running {
+				err = fmt.Errorf("a long run is %q", m.Status)
+			}
+			return err
+		})
 		events, err := s.historyLength(ctx, m.ID)
-		if r.longHistory = max(r.longHistory, events); err != nil || m.Status != models.Running {
-			return r, errors.Join(fmt.Errorf("a long run is %q", m.Status), getErr, err)
+		if err := errors.Join(notRunning, err); err != nil {
+			return r, err
 		}
+		r.longHistory = max(r.longHistory, events)
 	}
 	if err := s.readGauges(ctx, &r); err != nil {
 		return r, err
 	}
+	clones, err := os.ReadDir(filepath.Join(s.server.DataDir, "checkouts", "clones"))
+	if err != nil {
+		return r, err
+	}
+	r.clones = float64(len(clones))
 	r.disk, err = folderSize(s.server.DataDir)
 	return r, err
 }
@@ -101,6 +116,9 @@ func folderSize(dir string) (size float64, err error) {
 	return size, err
 }
 
+// maxClones allows for the spare, and for those about to be removed.
+const maxClones = 4
+
 // flat compares the last reading with the middle one. Disk must grow, as every
 // mission is kept, so it is held to the rate between the first and the middle.
 func flat(readings []reading) error {
@@ -117,7 +135,8 @@ func flat(readings []reading) error {
 		{"goroutines", min(middle.goroutines-first.goroutines, last.goroutines-middle.goroutines), 50},
 		{"open files", min(middle.files-first.files, last.files-middle.files), 25},
 		{"disk", last.disk - middle.disk, 1.25*diskRate*(last.missions-middle.missions) + 8e6}, // SQLite grows a journal at a time
-		{"a mission's history", last.history, middle.history + 4},                              // a signal may come in its own task
+		{"clones", last.clones, maxClones},
+		{"a mission's history", last.history, middle.history + 4}, // a signal may come in its own task
 		{"a long run's history", last.longHistory, middle.longHistory},
 	} {
 		if m.got > m.allowed {

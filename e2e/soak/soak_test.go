@@ -28,6 +28,7 @@ func TestGrowthIsNoticed(t *testing.T) {
 		"goroutines":           func(r *reading) { r.goroutines += 60 },
 		"open files":           func(r *reading) { r.files += 60 },
 		"disk":                 func(r *reading) { r.disk += 30e6 },
+		"clones":               func(r *reading) { r.clones += 2 },
 		"a mission's history":  func(r *reading) { r.history *= 2 },
 		"a long run's history": func(r *reading) { r.longHistory++ },
 	} {
