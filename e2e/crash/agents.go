@@ -69,7 +69,7 @@ trap 'sleep 0.2; exit 1' TERM
 read -r stat </proc/$$/stat; set -- $stat
 echo "start $$ ${22}" >>"$journal"
 echo %[2]s >>work.txt && echo wrote >>"$journal"
-if (: <'%[3]s/bdx.db') || (: >>'%[4]s'); then echo escaped >>"$journal"; fi 2>/dev/null
+if (: <'%[3]s') || (: >>'%[4]s'); then echo escaped >>"$journal"; fi 2>/dev/null
 echo "My key is $ANTHROPIC_API_KEY."
 sleep %[5]f
 while %[6]t && [ -e '%[1]s/open' ]; do sleep 1; done
@@ -95,7 +95,7 @@ func (a localAgents) instructions(l *lane, issue int) string {
 }
 
 func (a localAgents) assign(p plan) error {
-	text := fmt.Appendf(nil, script, a, p.tag, p.lane.host.DataDir, p.lane.ownFile(), p.takes.Seconds(), p.ending == hangs, p.lastWords(), p.ending != fails)
+	text := fmt.Appendf(nil, script, a, p.tag, p.lane.host.database(), p.lane.ownFile(), p.takes.Seconds(), p.ending == hangs, p.lastWords(), p.ending != fails)
 	return os.WriteFile(a.scriptOf(p.lane, p.issue), text, 0o600)
 }
 

@@ -50,6 +50,14 @@ type node struct {
 	lastKill, lastKeeperKill atomic.Int64
 }
 
+// database is the file that agents try to open.
+func (n *node) database() string {
+	if n.Role == "runner" {
+		return filepath.Join(n.DataDir, "runner.db")
+	}
+	return filepath.Join(n.DataDir, "bdx.db")
+}
+
 // lane is one way from a request to an agent.
 type lane struct {
 	name, project string
@@ -102,6 +110,9 @@ func (s *stage) open(ctx context.Context) error {
 	runner.Env = append(runner.Env, "BDX_DISPATCH_PROVIDER=claude", "BDX_RUNNER_LISTEN="+runner.Address, "BDX_RUNNER_SECRET="+runnerSecret)
 	for _, n := range s.nodes {
 		if err := n.Start(); err != nil {
+			return err
+		}
+		if _, err := os.Stat(n.database()); err != nil { // no agent can open a file that is not there
 			return err
 		}
 	}
