@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"slices"
 	"sync"
@@ -49,9 +48,7 @@ type Post struct {
 // Receiver stands in for every service that alerts are posted to. It refuses
 // what breaks a service's documented limits, and shares no code with bdx.
 type Receiver struct {
-	server   *http.Server
-	port     *loopback.Port
-	listener net.Listener
+	*loopback.Server
 
 	mu       sync.Mutex
 	accepted map[Endpoint][]Post
@@ -60,8 +57,7 @@ type Receiver struct {
 	faults   []string
 }
 
-// StartReceiver starts a receiver on a free port. Like httptest, it panics if
-// there is none.
+// StartReceiver starts a receiver on a free port.
 func StartReceiver() *Receiver {
 	r := &Receiver{accepted: map[Endpoint][]Post{}, attempts: map[Endpoint][]Post{}, answers: map[Endpoint]http.HandlerFunc{}}
 	mux := http.NewServeMux()
@@ -73,14 +69,7 @@ func StartReceiver() *Receiver {
 	r.route(mux, Teams, checkTeams, http.StatusAccepted, "")
 	mux.HandleFunc("GET /slack/oauth/v2/authorize", consentToInstall)
 	mux.HandleFunc("POST /slack/api/oauth.v2.access", exchangeInstallCode)
-	r.server = &http.Server{Handler: mux}
-	var err error
-	if r.port, err = loopback.Reserve(); err == nil {
-		err = r.Up()
-	}
-	if err != nil {
-		panic(err)
-	}
+	r.Server = loopback.Serve(mux)
 	return r
 }
 
@@ -116,7 +105,7 @@ func (r *Receiver) route(mux *http.ServeMux, e Endpoint, check func(*http.Reques
 }
 
 // URL returns an endpoint's address.
-func (r *Receiver) URL(e Endpoint) string { return "http://" + r.port.Address + string(e) }
+func (r *Receiver) URL(e Endpoint) string { return r.Origin() + string(e) }
 
 // SlackAPI and DiscordAPI are the paths of the two bots' APIs, for URL.
 const (
@@ -151,27 +140,6 @@ func (r *Receiver) Faults() []string {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return slices.Clone(r.faults)
-}
-
-// Down makes the receiver refuse connections.
-func (r *Receiver) Down() {
-	loopback.Close(r.listener)
-	r.server.SetKeepAlivesEnabled(false)
-}
-
-// Up listens again at the same address after Down.
-func (r *Receiver) Up() (err error) {
-	if r.listener, err = net.Listen("tcp", r.port.Address); err == nil {
-		r.server.SetKeepAlivesEnabled(true)
-		go r.server.Serve(r.listener) //nolint:errcheck // it ends when the listener closes
-	}
-	return err
-}
-
-// Close stops the receiver.
-func (r *Receiver) Close() {
-	_ = r.server.Close() // fails only if Down has closed the listener
-	r.port.Release()
 }
 
 func checkSignedWebhook(req *http.Request, body []byte) error {

@@ -5,7 +5,6 @@ package fakerunner
 
 import (
 	"cmp"
-	"net"
 	"net/http"
 	"slices"
 	"sync"
@@ -31,13 +30,11 @@ type Options struct {
 
 // Runner is a runner that listens on loopback.
 type Runner struct {
+	*loopback.Server
 	URL    string
 	Secret string
 
-	opts     Options
-	server   *http.Server
-	port     *loopback.Port
-	listener net.Listener
+	opts Options
 
 	mu       sync.Mutex
 	runs     []*Run
@@ -47,7 +44,7 @@ type Runner struct {
 	rejected int
 }
 
-// Start starts a runner on a free port. Like httptest, it panics if there is none.
+// Start starts a runner on a free port.
 func Start(opts Options) *Runner {
 	r := &Runner{
 		Secret: cmp.Or(opts.Secret, DefaultSecret),
@@ -62,41 +59,9 @@ func Start(opts Options) *Runner {
 	r.route(mux, "GET", "/agents/{agent}/runs/{run}", Status, r.status)
 	r.route(mux, "POST", "/agents/{agent}/runs", FollowUp, r.followUp)
 	r.route(mux, "POST", "/agents/{agent}/runs/{run}/cancel", Cancel, r.cancel)
-	r.server = &http.Server{Handler: r.verified(mux)}
-	var err error
-	if r.port, err = loopback.Reserve(); err == nil {
-		err = r.Up()
-	}
-	if err != nil {
-		panic(err)
-	}
-	r.URL = "http://" + r.port.Address + basePath
+	r.Server = loopback.Serve(r.verified(mux))
+	r.URL = r.Origin() + basePath
 	return r
-}
-
-// Close drops held requests and stops the runner. It may be called again.
-func (r *Runner) Close() {
-	r.Down()
-	_ = r.server.Close() // Down has closed the listener
-	r.port.Release()
-}
-
-// Down makes the runner refuse connections. Held requests stay held.
-func (r *Runner) Down() {
-	loopback.Close(r.listener)
-	r.server.SetKeepAlivesEnabled(false)
-}
-
-// Up listens again at the same address after Down.
-func (r *Runner) Up() error {
-	listener, err := net.Listen("tcp", r.port.Address)
-	if err != nil {
-		return err
-	}
-	r.listener = listener
-	r.server.SetKeepAlivesEnabled(true)
-	go r.server.Serve(listener) //nolint:errcheck // it ends when the listener closes
-	return nil
 }
 
 // Runs returns every run that was ever started, oldest first.

@@ -23,7 +23,7 @@ func Reserve() (*Port, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer Close(listener)
+	defer hangUp(listener)
 	p := &Port{Address: listener.Addr().String()}
 	if p.far, err = net.Dial("tcp", p.Address); err != nil {
 		return nil, err
@@ -40,9 +40,9 @@ func (p *Port) Release() {
 	_ = p.near.Close()
 }
 
-// Close closes a listener and waits until it is gone: a child process that is
+// hangUp closes a listener and waits until it is gone: a child process that is
 // just being started holds a copy of it for a moment.
-func Close(listener net.Listener) {
+func hangUp(listener net.Listener) {
 	if listener.Close() != nil {
 		return // it was closed already
 	}
