@@ -111,7 +111,6 @@ async function finish(form, answer) {
   }
   if (!("auto" in form.dataset)) form.reset();
   if (form.dataset.done) toast(form.dataset.done);
-  form.dispatchEvent(new Event("bdx:sent", { bubbles: true }));
   await refresh();
 }
 

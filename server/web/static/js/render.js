@@ -59,7 +59,7 @@ export async function load(url) {
  * @param {Element} element
  * @param {Element} fresh
  */
-export function morph(element, fresh) {
+function morph(element, fresh) {
   Idiomorph.morph(element, fresh, {
     callbacks: {
       beforeNodeMorphed: (/** @type {Node} */ node, /** @type {Node} */ next) => {
