@@ -22,7 +22,7 @@ const (
 	// embedded Temporal nothing waits for it: see reconciler.resume.
 	heartbeat = 20 * time.Minute
 	// pollers is how many tasks of each kind a queue fetches at a time.
-	pollers = 6
+	pollers = 16
 	// maxActivities must exceed the missions in flight, as each holds one.
 	maxActivities = 200_000
 	// cachedWorkflows is how many workflows keep their goroutines while they wait.
