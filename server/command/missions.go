@@ -3,8 +3,6 @@ package command
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"time"
 
 	"bdx/models"
 	"bdx/models/store"
@@ -14,9 +12,6 @@ import (
 const (
 	defaultMissions = 50
 	maxMissions     = 200
-	eventPage       = 500
-	// idleEvery is how often a watcher is called while nothing happens.
-	idleEvery = 15 * time.Second
 )
 
 // Mission returns one mission.
@@ -68,56 +63,6 @@ func (s *Service) Diff(ctx context.Context, by models.Caller, id string) (models
 		return models.Diff{}, err
 	}
 	return s.Store.Read(ctx).Diff(id)
-}
-
-// Watch gives emit a mission's events that come after seq, as they are stored,
-// and returns nil once the mission is over and all are delivered. It calls emit
-// with no events at first if there are none, and now and then while it waits.
-// Without follow it does not wait, and returns after those stored so far.
-func (s *Service) Watch(ctx context.Context, by models.Caller, id string, after int64, follow bool, emit func([]models.Event) error) error {
-	changed, stop := s.Store.Subscribe(store.MissionTopic(id))
-	defer stop()
-	for idle := time.Tick(idleEvery); ; {
-		// The mission is read first: if it is over, its events are all there.
-		m, err := s.mission(ctx, by, models.RoleReader, id)
-		if err != nil {
-			return err
-		}
-		events, err := s.eventsAfter(ctx, m, after)
-		if err != nil {
-			return err
-		}
-		if err := emit(events); err != nil {
-			return err
-		}
-		if len(events) > 0 {
-			after = events[len(events)-1].Seq
-		}
-		if len(events) == eventPage {
-			continue
-		}
-		if m.Status.Final() || !follow {
-			return nil
-		}
-		select {
-		case <-changed:
-		case <-idle:
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-	}
-}
-
-// eventsAfter returns a page of the events that m has after seq. Watchers that
-// are woken together share one query, and so must not change its result.
-func (s *Service) eventsAfter(ctx context.Context, m *models.Mission, seq int64) ([]models.Event, error) {
-	if m.EventSeq <= seq {
-		return nil, nil
-	}
-	events, err, _ := s.eventReads.Do(fmt.Sprint(m.ID, " ", seq, m.EventSeq), func() (any, error) {
-		return s.Store.Read(context.WithoutCancel(ctx)).Events(m.ID, seq, eventPage)
-	})
-	return events.([]models.Event), err
 }
 
 func (s *Service) mission(ctx context.Context, by models.Caller, least models.Role, id string) (*models.Mission, error) {

@@ -6,8 +6,7 @@ package command
 
 import (
 	"context"
-
-	"golang.org/x/sync/singleflight"
+	"sync/atomic"
 
 	"bdx/config"
 	"bdx/models"
@@ -50,5 +49,5 @@ type Service struct {
 
 	cluster    func() []models.Machine // nil outside one
 	throttle   auth.Throttle
-	eventReads singleflight.Group
+	latestRead atomic.Pointer[eventRead]
 }
