@@ -58,12 +58,12 @@ func (a *Missions) Drain() {
 	a.drivers.all.Wait()
 }
 
-// Unfollowed returns the started missions that no activity in this process is
-// following, and that have not changed for the given time.
+// Unfollowed returns the unfinished missions that no activity in this process is
+// working on, and that have not changed for the given time.
 func (a *Missions) Unfollowed(ctx context.Context, quiet time.Duration) ([]models.Record, error) {
 	unfinished, err := a.Store.Read(ctx).UnfinishedMissions()
 	return slices.DeleteFunc(unfinished, func(m models.Record) bool {
-		return !m.Status.Started() || a.drivers.has(m.ID) || time.Since(m.UpdatedAt) < quiet
+		return a.drivers.has(m.ID) || time.Since(m.UpdatedAt) < quiet
 	}), err
 }
 

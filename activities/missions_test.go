@@ -215,9 +215,9 @@ func TestFailedRunReleasesOnlyItsOwnClaim(t *testing.T) {
 	assert.Equal(t, []string{"app-1 " + m.LedgerActor()}, b.released)
 }
 
-func TestUnfollowedFindsOnlyStartedRunsWithNoActivity(t *testing.T) {
+func TestUnfollowedFindsMissionsWithNoActivity(t *testing.T) {
 	b := newBench(t)
-	b.tackle(admin, "app-1")
+	queued := b.tackle(admin, "app-1")
 	orphan, followed := b.tackle(admin, "app-2"), b.tackle(admin, "app-3")
 	for _, m := range []*models.Mission{orphan, followed} {
 		b.change(m, func(_ *store.Tx, m *models.Mission) error {
@@ -229,8 +229,8 @@ func TestUnfollowedFindsOnlyStartedRunsWithNoActivity(t *testing.T) {
 
 	found, err := b.Unfollowed(t.Context(), 0)
 	require.NoError(t, err)
-	require.Len(t, found, 1)
-	assert.Equal(t, orphan.ID, found[0].ID)
+	require.Len(t, found, 2)
+	assert.ElementsMatch(t, []string{queued.ID, orphan.ID}, []string{found[0].ID, found[1].ID})
 	found, err = b.Unfollowed(t.Context(), time.Hour)
 	require.NoError(t, err)
 	assert.Empty(t, found, "one that has just launched may be between activities")

@@ -71,9 +71,7 @@ func (r *reconciler) run(ctx context.Context, unfinished []models.Record) {
 		case <-audit:
 			r.whileLive(ctx, func(live int) error { return r.restartMissing(ctx, live) })
 			if r.external == nil {
-				unfollowed, err := r.missions.Unfollowed(ctx, auditEvery)
-				r.report(ctx, err)
-				r.resume(ctx, unfollowed)
+				r.report(ctx, r.resumeUnfollowed(ctx))
 			}
 		}
 	}

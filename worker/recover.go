@@ -2,6 +2,7 @@ package worker
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -22,26 +23,53 @@ const (
 	closedQuery  = "WorkflowType = '" + models.MissionWorkflow + "' AND ExecutionStatus IN ('Terminated', 'Failed', 'TimedOut') AND CloseTime > '%s'"
 )
 
-// resume takes up missions that nothing in this process is following, such as
-// those that were live when the last one ended.
-// Failing their orphaned activities makes Temporal retry them now and not at
-// their timeouts, which is safe because an embedded Temporal has no other worker.
-// Where there is nothing to fail, the workflow is woken or started afresh.
+// resume takes up missions that nothing in this process is working on, such as
+// those that were unfinished when the last one ended. Where that finds no
+// activity to interrupt, the workflow is woken or started afresh.
 func (r *reconciler) resume(ctx context.Context, unfinished []models.Record) {
+	r.report(ctx, inLanes(unfinished, func(m models.Record) error {
+		if r.interrupt(ctx, m) {
+			return nil
+		}
+		return r.waker.signal(ctx, m, signalFor(m))
+	}))
+}
+
+// resumeUnfollowed makes up for a task that Temporal handed out and this process
+// never got, as when an answer timed out. A held mission needs no waking.
+func (r *reconciler) resumeUnfollowed(ctx context.Context) error {
+	unfollowed, err := r.missions.Unfollowed(ctx, auditEvery)
+	return errors.Join(err, inLanes(unfollowed, func(m models.Record) error {
+		if r.interrupt(ctx, m) || m.Status == models.Queued && m.WaitReason != "" {
+			return nil
+		}
+		return r.waker.signal(ctx, m, signalFor(m))
+	}))
+}
+
+// interrupt fails a mission's orphaned activities, and reports whether that is
+// enough to move it on. Temporal then retries them now and not at their
+// timeouts, which is safe because an embedded one has no other worker.
+func (r *reconciler) interrupt(ctx context.Context, m models.Record) bool {
+	fail := func(activityID string) bool {
+		return r.client.CompleteActivityByID(ctx, models.Namespace, m.ID, "", activityID, nil, activities.Interrupted()) == nil
+	}
+	running := fail(models.RunActivityID)
+	if m.Status.Started() && !m.CancelRequested {
+		return running
+	}
+	// Even a Cancel whose effect was committed holds up the workflow's next step.
+	cancelling := fail(models.CancelActivityID)
+	return running && (cancelling || !m.CancelRequested)
+}
+
+func inLanes(missions []models.Record, do func(models.Record) error) error {
 	var g errgroup.Group
 	g.SetLimit(lanes)
-	for _, m := range unfinished {
-		g.Go(func() error {
-			fail := func(activityID string) bool {
-				return r.client.CompleteActivityByID(ctx, models.Namespace, m.ID, "", activityID, nil, activities.Interrupted()) == nil
-			}
-			if fail(models.RunActivityID) && (!m.CancelRequested || fail(models.CancelActivityID)) {
-				return nil
-			}
-			return r.waker.signal(ctx, m, signalFor(m))
-		})
+	for _, m := range missions {
+		g.Go(func() error { return do(m) })
 	}
-	r.report(ctx, g.Wait())
+	return g.Wait()
 }
 
 // sweepClosed restarts the workflows of live missions that closed without
