@@ -79,6 +79,21 @@ func (cs *Checkouts) assignment(missionID string) (id, branch string, err error)
 	return id, branch, err
 }
 
+// Owners returns the mission of each clone that has one, by the name of the
+// clone's root. A clone that was released keeps its mission until Forget.
+func (cs *Checkouts) Owners() (map[string]string, error) {
+	owners := map[string]string{}
+	missions, _ := os.ReadDir(cs.path(missionsDir)) // a new data folder has none
+	for _, mission := range missions {
+		id, _, err := cs.assignment(mission.Name())
+		if err != nil {
+			return nil, err
+		}
+		owners[id] = mission.Name()
+	}
+	return owners, nil
+}
+
 // recordOf returns fs.ErrNotExist if the mission never had a clone.
 func (cs *Checkouts) recordOf(missionID string) (*record, error) {
 	id, branch, err := cs.assignment(missionID)

@@ -39,16 +39,11 @@ func (cs *Checkouts) Sweep(ctx context.Context, live func(missionID string) bool
 	for _, entry := range trash {
 		cs.erase(cs.path(trashDir, entry.Name()))
 	}
-	owners := map[string]string{}
-	missions, _ := os.ReadDir(cs.path(missionsDir)) // a new data folder has neither
-	records, _ := os.ReadDir(cs.path(recordsDir))
-	for _, mission := range missions {
-		id, _, err := cs.assignment(mission.Name())
-		if err != nil {
-			return err
-		}
-		owners[id] = mission.Name()
+	owners, err := cs.Owners()
+	if err != nil {
+		return err
 	}
+	records, _ := os.ReadDir(cs.path(recordsDir)) // a new data folder has none
 	for _, entry := range records {
 		id := entry.Name()
 		_, current := cs.made.Load(id)

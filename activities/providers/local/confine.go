@@ -10,7 +10,7 @@ import (
 	"bdx/activities/process/sandbox"
 )
 
-// ledgerDir is a clone's private BEADS_DIR, which it gets at its first launch.
+// ledgerDir is a clone's private BEADS_DIR, which each launch makes anew.
 const ledgerDir = "beads"
 
 // private names the folders that go with a clone. None is shared, as a cache or

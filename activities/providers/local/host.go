@@ -107,12 +107,13 @@ func (h *Host) Warm(src git.Source) {
 // Sweep clears away what earlier processes left, other than for live missions.
 // Call it before Warm, and before any run can start.
 func (h *Host) Sweep(ctx context.Context, live func(missionID string) bool) error {
+	owners, err := h.clones.Owners()
+	if err != nil {
+		return err
+	}
 	h.endOldTrials()
 	h.sweep(trashDir, func(string) bool { return true })
-	h.sweep(privateDir, func(clone string) bool {
-		_, err := os.Lstat(h.privatePath(clone, ledgerDir))
-		return os.IsNotExist(err) // a spare never had one
-	})
+	h.sweep(privateDir, func(clone string) bool { return owners[clone] == "" })
 	return h.clones.Sweep(ctx, live)
 }
 

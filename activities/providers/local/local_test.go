@@ -139,6 +139,20 @@ func TestAPromptThatWasNeverHeardIsRepeated(t *testing.T) {
 	assert.Equal(t, "Done.", c.say(t, "sh true").Summary)
 }
 
+func TestASessionOutlivesACrashInTheNextLaunch(t *testing.T) {
+	h := fakeHost(t)
+	c := converse(h, Claude)
+	home := c.say(t, `sh echo "$HOME"`).Summary
+	require.NoError(t, os.RemoveAll(filepath.Join(home, "..", ledgerDir)), "a launch begins like this")
+	spare := h.private("clone_spare")
+	require.NoError(t, spare.Create())
+
+	require.NoError(t, h.Sweep(t.Context(), func(string) bool { return true }))
+	report := c.say(t, "sh echo run $RUN")
+	assert.Equal(t, "run 2", report.Summary, report.Error)
+	assert.NoDirExists(t, spare.Home)
+}
+
 func TestProjectsChooseTheModelAndFlags(t *testing.T) {
 	h := fakeHost(t)
 	options := config.AgentOptions{Model: "big", Args: []string{"--think", "hard"}}
