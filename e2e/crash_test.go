@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -8,8 +9,10 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"go.temporal.io/api/workflowservice/v1"
 
 	"bdx/e2e/fakerunner"
+	"bdx/e2e/harness"
 	"bdx/models"
 )
 
@@ -131,6 +134,31 @@ func (r *rig) arm(t *testing.T, armed bool) {
 	t.Helper()
 	_, err := r.Client.Arm(t.Context(), armed)
 	require.NoError(t, err)
+}
+
+func TestACrashBetweenARunsEndAndItsWorkflowsLeavesNoOrphan(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, fakerunner.Options{})
+	m, _ := r.running(t)
+	c := r.temporal(t)
+	harness.Eventually(t, func() error {
+		listed, err := c.CountWorkflow(t.Context(), &workflowservice.CountWorkflowExecutionsRequest{Query: "WorkflowId = '" + m.ID + "'"})
+		if err == nil && listed.GetCount() == 0 {
+			return errors.New("the workflow is not listed yet")
+		}
+		return err
+	})
+	r.Kill9()
+	dir, midRun := filepath.Join(r.DataDir, "temporal"), filepath.Join(t.TempDir(), "temporal")
+	require.NoError(t, os.CopyFS(midRun, os.DirFS(dir)))
+	require.NoError(t, r.Start())
+	r.finish(t, m, 1, "done")
+
+	r.Kill9()
+	require.NoError(t, errors.Join(os.RemoveAll(dir), os.Rename(midRun, dir)))
+	require.NoError(t, r.Start())
+	r.awaitWorkflow(t, m)
+	r.checkCounts(t, m, 1, 1)
 }
 
 func TestCleanStopLeavesAgentsWorking(t *testing.T) {

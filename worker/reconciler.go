@@ -43,6 +43,7 @@ type reconciler struct {
 type pending struct{ mission, signal string }
 
 func (r *reconciler) run(ctx context.Context, unfinished []models.Record) {
+	began := time.Now()
 	var watchers sync.WaitGroup
 	defer watchers.Wait()
 	watchers.Go(func() { r.releaseHeld(ctx) })
@@ -60,6 +61,9 @@ func (r *reconciler) run(ctx context.Context, unfinished []models.Record) {
 		} else { // where the activities may be a live worker's, and time out if not
 			r.report(ctx, r.startMissing(ctx, 0))
 		}
+	}
+	if r.external == nil {
+		r.report(ctx, r.resumeEnded(ctx, unfinished, began))
 	}
 	for sweep, audit := time.Tick(sweepEvery), time.Tick(auditEvery); ; {
 		select {

@@ -35,6 +35,22 @@ func (r *reconciler) resume(ctx context.Context, unfinished []models.Record) {
 	}))
 }
 
+// resumeEnded frees the workflows of missions that were over by the given time,
+// and whose process ended before it could tell Temporal. A follow-up would wait
+// behind their orphans.
+func (r *reconciler) resumeEnded(ctx context.Context, unfinished []models.Record, at time.Time) error {
+	resumed := make(map[string]bool, len(unfinished))
+	for _, m := range unfinished {
+		resumed[m.ID] = true
+	}
+	return r.eachWorkflow(ctx, runningQuery, func(info *workflowpb.WorkflowExecutionInfo) error {
+		if id := info.GetExecution().GetWorkflowId(); !resumed[id] && info.GetStartTime().AsTime().Before(at) {
+			r.interrupt(ctx, models.Record{ID: id})
+		}
+		return nil
+	})
+}
+
 // resumeUnfollowed makes up for a task that Temporal handed out and this process
 // never got, as when an answer timed out. A held mission needs no waking.
 func (r *reconciler) resumeUnfollowed(ctx context.Context) error {

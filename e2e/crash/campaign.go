@@ -62,7 +62,7 @@ func runCampaign(ctx context.Context, root string, kills int, seed uint64, out i
 	}
 	group.Go(func() error {
 		defer c.closing.Store(true)
-		return c.rampage(working, kills, rand.New(rand.NewPCG(seed, 0)))
+		return c.rampage(working, users, kills, rand.New(rand.NewPCG(seed, 0)))
 	})
 	err := group.Wait()
 	if err == nil {

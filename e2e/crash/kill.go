@@ -18,10 +18,13 @@ import (
 // as a receiver that fails for long is left alone for five minutes.
 const outage = 400 * time.Millisecond
 
+// lullEvery is how many kills there are from one lull to the next.
+const lullEvery = 10
+
 // rampage makes the kills. It keeps pace with the users rather than the clock,
 // so that on any machine there is new work to interrupt, and a node that it
 // picks has ended a run since its last kill.
-func (c *campaign) rampage(ctx context.Context, kills int, random *rand.Rand) error {
+func (c *campaign) rampage(ctx context.Context, users []*user, kills int, random *rand.Rand) error {
 	for n := 1; n <= kills; n++ {
 		goal, pause, victim, pick, down := c.ended.Load()+2, upTo(random, 300*time.Millisecond), random.IntN(3+len(c.nodes)), random.Int(), random.IntN(4) == 0
 		if err := harness.Until(func() error {
@@ -42,11 +45,25 @@ func (c *campaign) rampage(ctx context.Context, kills int, random *rand.Rand) er
 		if err != nil {
 			return err
 		}
+		if n%lullEvery == 0 {
+			lull(ctx, users)
+		}
 		if n%50 == 0 {
 			fmt.Fprintf(c.out, "%d kills, %d runs\n", n, c.ended.Load())
 		}
 	}
 	return nil
+}
+
+// lull waits until each user has begun another run. A run that a crash left
+// stuck would otherwise be freed, unnoticed, by the next restart.
+func lull(ctx context.Context, users []*user) {
+	began := time.Now().UnixNano()
+	for slices.ContainsFunc(users, func(u *user) bool { return u.busySince.Load() < began }) {
+		if sleep(ctx, 50*time.Millisecond) != nil { // as after a run has passed runLimit
+			return
+		}
+	}
 }
 
 // kill ends a node and starts it again, or ends one of its keepers. The first

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"bdx/e2e/harness"
@@ -29,6 +30,8 @@ type user struct {
 	issue  int
 	random *rand.Rand
 	runs   []*attempt
+	// busySince is when the latest run began, in Unix nanoseconds.
+	busySince atomic.Int64
 }
 
 // attempt is a run as its user saw it.
@@ -51,6 +54,7 @@ func (u *user) work(ctx context.Context) error {
 	for !u.closing.Load() {
 		a := u.next(ctx)
 		u.runs = append(u.runs, a)
+		u.busySince.Store(a.began.UnixNano())
 		if err := u.seeThrough(ctx, a); err != nil {
 			return a.describe(err)
 		}
