@@ -20,7 +20,7 @@ const visibilityLag = time.Minute
 
 const (
 	runningQuery = "WorkflowType = '" + models.MissionWorkflow + "' AND ExecutionStatus = 'Running'"
-	closedQuery  = "WorkflowType = '" + models.MissionWorkflow + "' AND ExecutionStatus IN ('Terminated', 'Failed', 'TimedOut') AND CloseTime > '%s'"
+	closedQuery  = "WorkflowType = '" + models.MissionWorkflow + "' AND ExecutionStatus = '%s' AND CloseTime > '%s'"
 )
 
 // resume takes up missions that nothing in this process is working on, such as
@@ -96,17 +96,21 @@ func (r *reconciler) sweepClosed(ctx context.Context) error {
 	if since.IsZero() {
 		since = time.Unix(0, 0)
 	}
-	err := r.eachWorkflow(ctx, fmt.Sprintf(closedQuery, since.UTC().Format(time.RFC3339)), func(info *workflowpb.WorkflowExecutionInfo) error {
-		runID := info.GetExecution().GetRunId()
-		if handled[runID] = true; r.handled[runID] {
-			return nil
+	// Asked for several statuses at once, Temporal's SQL reads every workflow it keeps.
+	for _, status := range []string{"Terminated", "Failed", "TimedOut"} {
+		query := fmt.Sprintf(closedQuery, status, since.UTC().Format(time.RFC3339))
+		if err := r.eachWorkflow(ctx, query, func(info *workflowpb.WorkflowExecutionInfo) error {
+			runID := info.GetExecution().GetRunId()
+			if handled[runID] = true; r.handled[runID] {
+				return nil
+			}
+			return r.restart(ctx, info)
+		}); err != nil {
+			return err
 		}
-		return r.restart(ctx, info)
-	})
-	if err == nil {
-		r.closedSince, r.handled = began.Add(-visibilityLag), handled
 	}
-	return err
+	r.closedSince, r.handled = began.Add(-visibilityLag), handled
+	return nil
 }
 
 func (r *reconciler) restart(ctx context.Context, closed *workflowpb.WorkflowExecutionInfo) error {
