@@ -54,7 +54,7 @@ func (h *Host) runner(limit time.Duration) git.Runner {
 		switch exit, err := p.Wait(ctx); {
 		case err != nil || exit.Success():
 			return "", err
-		case exit.Lost || exit.Error != "": // which says nothing of the work
+		case exit.Lost || exit.Error != "" || exit.Stopped == process.LeaseEnded: // which says nothing of the work
 			return "", errors.New("the command " + exit.String())
 		default:
 			return paragraphs(exit.String()+".", complaint(p, maxTail)), nil
